@@ -1,0 +1,1 @@
+"""What the product knows about spoken English and Chinese, as pure functions of text."""

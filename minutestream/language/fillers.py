@@ -1,0 +1,34 @@
+"""Remove what a minute-taker would not write down: hesitations, stutters and noise marks."""
+
+import re
+
+from minutestream.language.text import HAN, tokens
+
+_NOISE = re.compile(
+    r"\{[a-z]+\}|[\[(](?:music|applause|laugh\w*|inaudible|crosstalk|noise|silence|音乐|掌声|笑声?)[\])]", re.IGNORECASE
+)
+# "mm" after a number is a unit, and "uh-huh" and "mm-hmm" mean yes.
+_HESITATION = re.compile(r"(?<![\w'-])(?<!\d )(?:[Uu]+[mh]+|[Ee]rm?|[Mm]m+|[Hh]mm*|[Aa]h|[Ee]h)(?![\w'-]) ?,?")
+_HAN_HESITATION = re.compile(rf"呃+[，、]?|(?<![{HAN}])(?:嗯+|啊|哎|唉|那个|这个|就是说?)[，、]")
+_SPELLED_OUT = re.compile(r"\b(?:[A-Z]_){2,}")
+_STUTTER = re.compile(
+    r"\b(?!(?:had|twenty|thirty|fifty|one|two|three|four|five|six|seven|eight|nine|zero|oh)\b)"
+    r"([a-z']{1,20}(?: [a-z']{1,20}){0,2})(?:,? \1(?![\w'-]))+",
+    re.IGNORECASE,
+)
+_HAN_STUTTER = re.compile(r"(我们|你们|他们|这个|那个|就是|然后|因为|所以|其实|我|你|他|这)\1+")
+
+
+def without_noise_marks(text: str) -> str:
+    return " ".join(_NOISE.sub(" ", text).split())
+
+
+def tidy(text: str) -> str:
+    """The same words in the same order, less the fillers. A lone "mm" stays, since it may be a yes."""
+    spoken = without_noise_marks(text)
+    fluent = _HAN_HESITATION.sub("", _HESITATION.sub(" ", spoken))
+    text = " ".join((fluent if tokens(fluent) else spoken).split())
+    text = _SPELLED_OUT.sub(lambda letters: letters[0].replace("_", ""), text)
+    text = re.sub(r" ([,.;:!?])(?!\w)", r"\1", text)
+    text = re.sub(r",(?=[,.!?])|(?<=[.!?]),|^[,.，。 ]+(?!\d)", "", text)
+    return _HAN_STUTTER.sub(r"\1", _STUTTER.sub(r"\1", text))

@@ -1,0 +1,93 @@
+"""The envelope around every event, and how its id is derived."""
+
+import datetime as dt
+import hashlib
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import orjson
+
+from minutestream.schemas import inputs, outputs
+
+Body = inputs.Input | outputs.Output
+
+
+class EventType(NamedTuple):
+    name: str
+    version: int = 1
+
+
+EVENT_TYPES: dict[type[Body], EventType] = {
+    inputs.MeetingDescribed: EventType("meeting.described"),
+    inputs.SpeechReceived: EventType("speech.received"),
+    inputs.MeetingEnded: EventType("meeting.ended"),
+    inputs.SignalObserved: EventType("monitor.signal"),
+    inputs.DeploymentRecorded: EventType("deployment.recorded"),
+    inputs.IncidentRecorded: EventType("incident.recorded"),
+    inputs.ToolResultReceived: EventType("tool.result"),
+    outputs.UtteranceRecorded: EventType("utterance.recorded"),
+    outputs.UtteranceRevised: EventType("utterance.revised"),
+    outputs.UtteranceEncoded: EventType("utterance.encoded"),
+    outputs.TranscriptClosed: EventType("transcript.closed"),
+    outputs.TopicClosed: EventType("topic.closed"),
+    outputs.TopicSummarised: EventType("topic.summarised"),
+    outputs.DecisionRecorded: EventType("decision.recorded"),
+    outputs.ActionRecorded: EventType("action.recorded"),
+}
+BODY_TYPES = {event_type.name: body for body, event_type in EVENT_TYPES.items()}
+
+
+class Key(NamedTuple):
+    """What an event is about. All events of one key have one writer and one order."""
+
+    tenant: str
+    kind: Literal["meeting", "service"]
+    name: str
+
+    def __str__(self) -> str:
+        return "/".join(self)
+
+    @classmethod
+    def parse(cls, text: str) -> "Key":
+        return cls._make(text.split("/", 2))
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: str
+    key: Key
+    time: dt.datetime  # when the input that led to it was received
+    cause: str | None  # the event that led straight to it; None for an input
+    correlation: str  # the input at the head of that chain
+    actor: str  # who sent that input
+    body: Body
+
+    @property
+    def type(self) -> str:
+        return EVENT_TYPES[type(self.body)].name
+
+    @property
+    def version(self) -> int:
+        return EVENT_TYPES[type(self.body)].version
+
+    @property
+    def tenant(self) -> str:
+        return self.key.tenant
+
+    def leads_to(self, body: outputs.Output, ordinal: int = 0) -> "Event":
+        """An event that this one caused. Deciding again after a crash gives the same id."""
+        event_id = derive_id(self.id, EVENT_TYPES[type(body)].name, ordinal)
+        return Event(event_id, self.key, self.time, self.id, self.correlation, self.actor, body)
+
+
+def received(key: Key, body: inputs.Input, *, time: dt.datetime, actor: str, occasion: str = "") -> Event:
+    """An input, named by its content so that sending it again changes nothing.
+
+    `occasion` tells apart inputs that may rightly come twice, such as the end of a reopened meeting.
+    """
+    event_id = derive_id(str(key), EVENT_TYPES[type(body)].name, body, occasion)
+    return Event(event_id, key, time, None, event_id, actor, body)
+
+
+def derive_id(*parts: object) -> str:
+    return hashlib.sha256(orjson.dumps(parts)).hexdigest()[:32]

@@ -1,0 +1,81 @@
+"""What producers send. Each type has its Avro schema in avro/, under the event type's name."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class MeetingDescribed:
+    """A meeting's header. A field that is None leaves the earlier value standing."""
+
+    title: str | None = None
+    date: dt.date | None = None
+    timezone: str | None = None
+
+    def over(self, earlier: "MeetingDescribed") -> "MeetingDescribed":
+        return MeetingDescribed(self.title or earlier.title, self.date or earlier.date, self.timezone or earlier.timezone)
+
+
+@dataclass(frozen=True, slots=True)
+class SpeechReceived:
+    """One line of speech: a word, a phrase or a turn. Its id and times count within its source."""
+
+    id: str
+    text: str
+    speaker: str | None = None
+    start: float | None = None
+    end: float | None = None
+    final: bool = True
+    source: str | None = None
+
+    @property
+    def line_id(self) -> str:
+        """The line's name within the meeting."""
+        return f"{self.source}.{self.id}" if self.source else self.id
+
+
+@dataclass(frozen=True, slots=True)
+class MeetingEnded:
+    """No more speech is expected. Speech that comes all the same opens the meeting again."""
+
+
+@dataclass(frozen=True, slots=True)
+class SignalObserved:
+    id: str
+    metric: str
+    value: float | None
+    time: dt.datetime
+    healthy_min: float | None = None
+    healthy_max: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DeploymentRecorded:
+    id: str
+    kind: Literal["deploy", "config", "rollback"]
+    summary: str
+    time: dt.datetime
+
+
+@dataclass(frozen=True, slots=True)
+class IncidentRecorded:
+    id: str
+    summary: str
+    cause: str | None
+    time: dt.datetime
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResultReceived:
+    id: str
+    call_id: str
+    tool: str
+    outcome: Literal["success", "failure", "unknown"]
+    summary: str
+    time: dt.datetime
+
+
+MeetingInput = MeetingDescribed | SpeechReceived | MeetingEnded
+ServiceInput = SignalObserved | DeploymentRecorded | IncidentRecorded | ToolResultReceived
+Input = MeetingInput | ServiceInput

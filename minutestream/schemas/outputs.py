@@ -1,0 +1,112 @@
+"""What the agents find. Each type has its Avro schema in avro/, under the event type's name.
+
+Times are seconds into the meeting. `evidence` lists utterance ids, best first.
+"""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Literal
+
+CloseReason = Literal["drift", "cue", "silence", "monologue", "length", "end"]
+Sentiment = Literal["negative", "neutral", "positive"]
+
+
+@dataclass(frozen=True, slots=True)
+class UtteranceRecorded:
+    """One speaker's words, assembled from one or more lines and named after the first."""
+
+    id: str
+    position: int
+    speaker: str | None
+    text: str
+    start: float | None
+    end: float | None
+    lines: tuple[str, ...]
+    out_of_turn: bool  # its place differs from the order in which the lines arrived
+
+
+@dataclass(frozen=True, slots=True)
+class UtteranceRevised:
+    """The final wording or speaker of a line that was already recorded."""
+
+    id: str
+    speaker: str | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class UtteranceEncoded:
+    id: str
+    encoder: str
+    sentences: tuple[str, ...]
+    vectors: bytes  # little-endian float16, one row a sentence
+
+
+@dataclass(frozen=True, slots=True)
+class TranscriptClosed:
+    """The meeting has ended, and all its speech is recorded."""
+
+    utterances: int
+
+
+@dataclass(frozen=True, slots=True)
+class TopicClosed:
+    id: str
+    first_position: int
+    last_position: int
+    reason: CloseReason
+
+
+@dataclass(frozen=True, slots=True)
+class TopicSummarised:
+    id: str
+    title: str
+    summary: str
+    first: str
+    last: str
+    start: float | None
+    end: float | None
+    speakers: tuple[str, ...]
+    entities: tuple[str, ...]
+    sentiment: Sentiment
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionRecorded:
+    """A decision as it stands. A higher revision of the same id replaces it."""
+
+    id: str
+    revision: int
+    text: str
+    status: Literal["standing", "superseded"]
+    speaker: str | None
+    start: float | None
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ActionRecorded:
+    """A task as it stands. A higher revision of the same id replaces it."""
+
+    id: str
+    revision: int
+    text: str
+    owner: str | None
+    due: dt.date | None
+    due_text: str | None
+    speaker: str | None
+    start: float | None
+    evidence: tuple[str, ...]
+
+
+Output = (
+    UtteranceRecorded
+    | UtteranceRevised
+    | UtteranceEncoded
+    | TranscriptClosed
+    | TopicClosed
+    | TopicSummarised
+    | DecisionRecorded
+    | ActionRecorded
+)

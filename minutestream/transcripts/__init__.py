@@ -1,0 +1,1 @@
+"""Files and speech-recognition streams, turned into input events."""

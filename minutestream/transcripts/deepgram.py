@@ -1,0 +1,68 @@
+"""Deepgram's batch results and live messages. Times are seconds, and speakers count from 0."""
+
+from minutestream.transcripts.reading import Json, Message, Turn, in_time_order
+from minutestream.transcripts.restatements import Restatements
+from minutestream.transcripts.words import group_words
+
+
+def is_batch(document: Json) -> bool:
+    return isinstance(document.get("results"), dict) and "channels" in document["results"]
+
+
+def read_batch(document: Json) -> list[Turn]:
+    channels = document["results"]["channels"]
+    if utterances := document["results"].get("utterances"):
+        turns = [
+            Turn(_speaker(u, u.get("channel", 0), len(channels)), u["transcript"], u["start"], u["end"])
+            for u in utterances
+        ]
+    else:
+        turns = [turn for index, channel in enumerate(channels) for turn in _turns(channel, index, len(channels))]
+    return in_time_order(turns)
+
+
+class Stream:
+    """An interim result replaces the one before it. Every final piece is kept."""
+
+    vendor = "Deepgram"
+
+    def __init__(self) -> None:
+        self._connections: dict[str | None, Restatements] = {}
+
+    @staticmethod
+    def speaks(message: Json) -> bool:
+        return message.get("type") in ("Results", "Metadata", "UtteranceEnd", "SpeechStarted")
+
+    def take(self, message: Json) -> list[Message]:
+        if message["type"] != "Results":
+            return []
+        request = (message.get("metadata") or {}).get("request_id")
+        if request not in self._connections:  # a reconnect restarts the clock
+            count = len(self._connections)
+            self._connections[request] = Restatements(f"connection{count + 1}" if count else None)
+        index, channels = message.get("channel_index") or (0, 1)
+        turns, channel = _turns(message["channel"], index, channels), str(index or "")
+        if message["is_final"]:
+            return self._connections[request].final(channel, turns)
+        text = message["channel"]["alternatives"][0]["transcript"]
+        return self._connections[request].draft(channel, turns[0]._replace(text=text, end=turns[-1].end))
+
+    def close(self) -> list[Message]:
+        return []
+
+
+def _turns(channel: Json, index: int, channels: int) -> list[Turn]:
+    best = channel["alternatives"][0]
+    words = (
+        Turn(_speaker(word, index, channels), word.get("punctuated_word") or word["word"], word["start"], word["end"])
+        for word in best.get("words") or []
+    )
+    return group_words(words) or [Turn(_speaker({}, index, channels), best["transcript"])]
+
+
+def _speaker(item: Json, channel: int, channels: int) -> str | int | None:
+    """Each channel numbers its own speakers from 0."""
+    speaker: int | None = item.get("speaker")
+    if channels == 1:
+        return speaker
+    return f"{channel}.{speaker}" if speaker else channel

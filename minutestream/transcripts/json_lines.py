@@ -1,0 +1,46 @@
+"""One JSON object a line: native lines or a vendor's live messages, from a file or as they arrive."""
+
+import datetime as dt
+from typing import Protocol
+
+import orjson
+
+from minutestream.errors import InputError
+from minutestream.transcripts import assemblyai, aws, deepgram
+from minutestream.transcripts.native import NativeLines
+from minutestream.transcripts.reading import Json, Message, shaped_like
+
+
+class VendorStream(Protocol):
+    vendor: str
+
+    @staticmethod
+    def speaks(message: Json) -> bool: ...
+
+    def take(self, message: Json) -> list[Message]: ...
+
+    def close(self) -> list[Message]: ...
+
+
+class JsonLines:
+    def __init__(self, zone: dt.tzinfo | None = None) -> None:
+        self._native = NativeLines(zone)
+        self._vendors: list[VendorStream] = [deepgram.Stream(), assemblyai.Stream(), aws.Stream()]
+
+    def take_text(self, line: str | bytes) -> list[Message]:
+        try:
+            return self.take(orjson.loads(line))
+        except orjson.JSONDecodeError as error:
+            raise InputError(f"the JSON is cut off or damaged at column {error.colno} ({error.msg}).") from error
+
+    def take(self, record: object) -> list[Message]:
+        if not isinstance(record, dict):
+            raise InputError('expected a JSON object such as {"speaker": "Ana", "text": "Hello."}.')
+        for stream in self._vendors:
+            if stream.speaks(record):
+                with shaped_like(stream.vendor):
+                    return [message._replace(name=self._native.meeting) for message in stream.take(record)]
+        return self._native.take(record)
+
+    def close(self) -> list[Message]:
+        return [message._replace(name=self._native.meeting) for stream in self._vendors for message in stream.close()]

@@ -1,0 +1,87 @@
+"""The product's own JSON lines, in both directions."""
+
+import datetime as dt
+from collections import Counter
+from dataclasses import asdict
+
+from minutestream.errors import InputError
+from minutestream.schemas.events import EVENT_TYPES
+from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, SignalObserved, SpeechReceived
+from minutestream.transcripts import service_lines
+from minutestream.transcripts.limits import clean_name
+from minutestream.transcripts.reading import Json, Message, Turn, speech
+from minutestream.transcripts.times import parse_date, parse_seconds, parse_zone
+
+_HEADER_FIELDS = {"meeting", "title", "date", "timezone"}
+_SPEECH_FIELDS = {"speaker", "start", "end", "final"}
+
+
+class NativeLines:
+    """Reads lines in order: a header names the meeting of those below it, and a line without an id is counted."""
+
+    def __init__(self, zone: dt.tzinfo | None) -> None:
+        self._zone = zone
+        self.meeting: str | None = None
+        self._positions: Counter[str | None] = Counter()
+
+    def take(self, line: Json) -> list[Message]:
+        line = {name.strip().lower(): value for name, value in line.items()}
+        kind, tenant = clean_name(line.get("type"), "type"), clean_name(line.get("tenant"), "tenant")
+        if kind in service_lines.TYPES:
+            return [Message(*service_lines.read(kind, line, self._zone), tenant)]
+        self.meeting = clean_name(line.get("meeting"), "meeting") or self.meeting
+        if kind == "meeting.ended":
+            return [Message(MeetingEnded(), self.meeting, tenant)]
+        if kind not in (None, "speech.received", "meeting.described"):
+            raise InputError(f"unknown type {kind!r}. Known: meeting.ended, {', '.join(service_lines.TYPES)}.")
+        if "text" in line:
+            return [Message(message.body, self.meeting, tenant) for message in self._speech(line)]
+        if line.keys() & _HEADER_FIELDS and not line.keys() & _SPEECH_FIELDS:
+            return [Message(_header(line), self.meeting, tenant)]
+        fields = ", ".join(list(line)[:8])[:200] or "none"
+        raise InputError(f'this is no known transcript format: an utterance needs "text", and the fields are {fields}.')
+
+    def _speech(self, line: Json) -> list[Message]:
+        final = line.get("final")
+        if isinstance(final, str):
+            final = {"true": True, "false": False}.get(final.lower(), final)
+        if final not in (True, False, None):
+            raise InputError('"final" must be true or false.')
+        is_final = final is None or bool(final)
+        line_id = clean_name(line.get("id"), "id") or str(self._positions[self.meeting])
+        self._positions[self.meeting] += is_final  # a draft keeps its place for the line that replaces it
+        text = "" if line["text"] is None else line["text"]
+        turn = Turn(line.get("speaker"), text, _seconds(line.get("start")), _seconds(line.get("end")))
+        return speech(line_id, turn, final=is_final, source=clean_name(line.get("source"), "source"))
+
+
+def to_line(message: Message, *, names_meeting: bool) -> Json:
+    """The native line that reads back as this message."""
+    body, meeting = message.body, message.name if names_meeting else None
+    match body:
+        case MeetingDescribed():
+            line: Json = {"meeting": message.name, **asdict(body)}
+        case SpeechReceived():
+            line = {"meeting": meeting, "source": body.source, "id": body.id, "speaker": body.speaker}
+            line |= {"text": body.text, "start": body.start, "end": body.end, "final": None if body.final else False}
+        case MeetingEnded():
+            line = {"type": "meeting.ended", "meeting": meeting}
+        case _:
+            line = {"type": EVENT_TYPES[type(body)].name, "service": message.name, **asdict(body)}
+    if isinstance(body, SignalObserved):
+        bounds = {"min": line.pop("healthy_min"), "max": line.pop("healthy_max")}
+        line["healthy"] = {side: bound for side, bound in bounds.items() if bound is not None} or None
+    line["tenant"] = message.tenant
+    return {name: value for name, value in line.items() if value is not None or name == "value"}
+
+
+def _header(line: Json) -> MeetingDescribed:
+    date, zone = clean_name(line.get("date"), "date"), clean_name(line.get("timezone"), "timezone")
+    title = clean_name(line.get("title"), "title")
+    return MeetingDescribed(title, parse_date(date) if date else None, parse_zone(zone).key if zone else None)
+
+
+def _seconds(value: str | float | None) -> float | None:
+    if isinstance(value, str):
+        return parse_seconds(value.strip()) if value.strip() else None
+    return value

@@ -1,0 +1,69 @@
+"""Native lines about a service: monitor signals, deployments, incidents and tool results."""
+
+import datetime as dt
+import math
+from typing import TypeVar
+
+from minutestream.errors import InputError
+from minutestream.schemas import inputs
+from minutestream.transcripts.limits import clean_name, clean_text
+from minutestream.transcripts.reading import Json
+
+TYPES = ("monitor.signal", "deployment.recorded", "incident.recorded", "tool.result")
+
+Choice = TypeVar("Choice", bound=str)
+
+
+def read(kind: str, line: Json, zone: dt.tzinfo | None) -> tuple[inputs.ServiceInput, str]:
+    """The input and its service. A time without a zone is in `zone`, or else in the machine's."""
+    name, time = _name(line, "id"), _time(_name(line, "time"), zone)
+    summary = clean_text(line.get("summary") or "", "summary")
+    body: inputs.ServiceInput
+    if kind == "monitor.signal":
+        healthy = line.get("healthy") or {}
+        if not isinstance(healthy, dict) or "value" not in line:
+            raise InputError('a signal needs a "value", and its "healthy" must look like {"min": 0, "max": 1}.')
+        bounds = _number(healthy, "min"), _number(healthy, "max")
+        body = inputs.SignalObserved(name, _name(line, "metric"), _number(line, "value"), time, *bounds)
+    elif kind == "deployment.recorded":
+        body = inputs.DeploymentRecorded(name, _one_of(line, "kind", "deploy", "config", "rollback"), summary, time)
+    elif kind == "incident.recorded":
+        body = inputs.IncidentRecorded(name, summary, clean_text(line.get("cause") or "", "cause") or None, time)
+    else:
+        call, tool = _name(line, "call_id"), _name(line, "tool")
+        body = inputs.ToolResultReceived(
+            name, call, tool, _one_of(line, "outcome", "success", "failure", "unknown"), summary, time
+        )
+    return body, _name(line, "service")
+
+
+def _name(line: Json, field: str) -> str:
+    if name := clean_name(line.get(field), field):
+        return name
+    raise InputError(f'a {line["type"]} line needs "{field}".')
+
+
+def _one_of(line: Json, field: str, *choices: Choice) -> Choice:
+    value = _name(line, field)
+    for choice in choices:
+        if choice == value.lower():
+            return choice
+    raise InputError(f'"{field}" must be one of {", ".join(choices)}, not {value!r}.')
+
+
+def _number(line: Json, field: str) -> float | None:
+    """None where there is no usable number, which monitors report as null or NaN."""
+    written = clean_name(line.get(field), field)
+    try:
+        number = float(written or "nan")
+    except ValueError as error:
+        raise InputError(f'"{field}" must be a number, not {written!r}.') from error
+    return number if math.isfinite(number) else None
+
+
+def _time(written: str, zone: dt.tzinfo | None) -> dt.datetime:
+    try:
+        time = dt.datetime.fromisoformat(written.upper())
+        return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(dt.UTC)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{written!r} is not a time. Write it like 2026-03-02T10:15:00Z.") from error
