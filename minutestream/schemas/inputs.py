@@ -14,7 +14,9 @@ class MeetingDescribed:
     timezone: str | None = None
 
     def over(self, earlier: "MeetingDescribed") -> "MeetingDescribed":
-        return MeetingDescribed(self.title or earlier.title, self.date or earlier.date, self.timezone or earlier.timezone)
+        return MeetingDescribed(
+            self.title or earlier.title, self.date or earlier.date, self.timezone or earlier.timezone
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,4 +68,6 @@ def _word(item: Json, speaker: str | None) -> Turn:
     text = item["alternatives"][0]["content"]
     if "start_time" not in item:
         return Turn(None, text)
-    return Turn(item.get("speaker_label") or speaker or _label(item), text, float(item["start_time"]), float(item["end_time"]))
+    return Turn(
+        item.get("speaker_label") or speaker or _label(item), text, float(item["start_time"]), float(item["end_time"])
+    )

@@ -1,10 +1,9 @@
 """Read a transcript file of any known format, recognised by its content."""
 
-import datetime as dt
 import re
 from dataclasses import replace
+from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
 
 import charset_normalizer
 
@@ -21,31 +20,31 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "
 _NOT_TEXT = "it is not a text file, or it is cut off inside a character. Give a transcript as text, JSON or DOCX."
 
 
-def read_file(path: Path, zone: dt.tzinfo | None = None) -> Reading:
+def read_file(path: Path) -> Reading:
     """All of the file or, if any part of it is refused, an InputError that names the file, the place and the cause."""
     with place(str(path)):
         try:
             limits.check_size("the file", path.stat().st_size, limits.FILE_BYTES, "bytes")
             with path.open("rb") as file:
-                return read_bytes(read_all(file), zone)
+                return read_bytes(read_all(file))
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}.") from error
 
 
-def read_all(file: BinaryIO, begun: bytes = b"") -> bytes:
+def read_all(file: BufferedIOBase, begun: bytes = b"") -> bytes:
     data = begun + file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise InputError(f"the input is over the limit of {limits.FILE_BYTES:,} bytes. Split it into parts.")
     return data
 
 
-def read_bytes(data: bytes, zone: dt.tzinfo | None = None) -> Reading:
+def read_bytes(data: bytes) -> Reading:
     text = word.text_of(data) if data.startswith(word.SIGNATURE) else _decode(data)
     text = re.sub(r"\r+\n|[\r\x0b\x0c]", "\n", text).lstrip("\ufeff")
     if not text.strip():
         raise InputError("the file is empty.")
     if json_files.is_json(text):
-        reading = json_files.read(text, zone)
+        reading = json_files.read(text)
     else:
         limits.check_size("the file", text.count("\n"), limits.LINES, "lines")
         reading = _read_text(text)
@@ -62,7 +61,9 @@ def _decode(data: bytes) -> str:
 
 
 def _read_text(text: str) -> Reading:
-    lines = [Line(number, line) for number, line in enumerate(without_markdown(text).replace("\xa0", " ").split("\n"), 1)]
+    lines = [
+        Line(number, line) for number, line in enumerate(without_markdown(text).replace("\xa0", " ").split("\n"), 1)
+    ]
     for line in lines:
         if len(line.text) > limits.UTTERANCE_CHARACTERS:
             limits.check_size(f"line {line.number}", len(line.text), limits.UTTERANCE_CHARACTERS, "characters")

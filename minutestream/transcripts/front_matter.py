@@ -18,7 +18,8 @@ _NOTICE = re.compile(
     r".{1,80} (?:started|stopped) transcription|.{1,80}(?:已开始|已停止)(?:听录|转录)"
     rf"|(?:transcription|meeting) ended after {CLOCK}\W*|transcribed by https?://\S+"
     r"|this editable transcript was computer generated.*|ai-generated content may be incorrect\W*"
-    r"|[（(]?(?:注[:：] ?)?(?:以上|本|此|该|文档)?(?:部分)?(?:内容|文档|转写|纪要|文本).{0,8}由.{0,8}(?:AI|人工智能).{0,4}生成.{0,40}"
+    r"|[（(]?(?:注[:：] ?)?(?:以上|本|此|该|文档)?(?:部分)?(?:内容|文档|转写|纪要|文本)"
+    r".{0,8}由.{0,8}(?:AI|人工智能).{0,4}生成.{0,40}"
     r"|[-=_*]{3,}",
     re.IGNORECASE,
 )

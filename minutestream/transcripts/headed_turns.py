@@ -87,7 +87,9 @@ def _is_heading(found: re.Match[str], count: int, *, under: Heading | None, star
         return True
     if count > 1:
         return could_be_name(name) or count > 3
-    return (under is None or under.start == start) and (looks_like_name(name) or name.islower() and could_be_name(name))
+    return (under is None or under.start == start) and (
+        looks_like_name(name) or (name.islower() and could_be_name(name))
+    )
 
 
 def _without_chat(lines: Sequence[Line], headings: dict[int, Heading]) -> dict[int, Heading]:
@@ -114,7 +116,7 @@ def _is_the_layout(lines: Sequence[Line], headings: dict[int, Heading]) -> bool:
     return named > sum(label in speakers for label in labels) and (named > 2 or len(body) >= len(lines) / 3)
 
 
-def _without_strays(stretch: Sequence[Line], names: set[str | None], next_name: str | None) -> Sequence[Line]:
+def _without_strays(stretch: list[Line], names: set[str | None], next_name: str | None) -> list[Line]:
     """The Teams pane also copies each avatar's initials, and the name and the time on lines of their own."""
     end = len(stretch)
     if end and re.fullmatch(CLOCK, stretch[end - 1].text):

@@ -1,6 +1,5 @@
 """A JSON file: a vendor's batch result, a list of records, or one record a line."""
 
-import datetime as dt
 import re
 
 import orjson
@@ -24,11 +23,16 @@ def is_json(text: str) -> bool:
     return _BEGINS.match(text) is not None
 
 
-def read(text: str, zone: dt.tzinfo | None) -> Reading:
+def is_batch(line: bytes) -> bool:
+    """Whether this one line of valid JSON is a vendor's whole result."""
+    return _batch([orjson.loads(line)]) is not None
+
+
+def read(text: str) -> Reading:
     records = _records(text)
     if (turns := _batch([record for _, record in records])) is not None:
         return Reading.of(turns)
-    lines, messages = JsonLines(zone), []
+    lines, messages = JsonLines(), []
     for where, record in records:
         with place(where):
             messages += lines.take(record)
@@ -44,7 +48,11 @@ def _records(text: str) -> list[tuple[str, object]]:
         if not (first_line.startswith("{") and first_line.endswith("}")):
             raise _damaged(error, error.lineno) from error
         return [(f"line {n}", _parse(line, n)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if isinstance(document, dict) and isinstance(document.get("utterances"), list) and not assemblyai.is_batch(document):
+    if (
+        isinstance(document, dict)
+        and isinstance(document.get("utterances"), list)
+        and not assemblyai.is_batch(document)
+    ):
         header = {field: document[field] for field in ("meeting", "title", "date", "timezone") if field in document}
         document = [header] * bool(header) + document["utterances"]
     if isinstance(document, list):

@@ -1,6 +1,5 @@
 """One JSON object a line: native lines or a vendor's live messages, from a file or as they arrive."""
 
-import datetime as dt
 from typing import Protocol
 
 import orjson
@@ -23,8 +22,8 @@ class VendorStream(Protocol):
 
 
 class JsonLines:
-    def __init__(self, zone: dt.tzinfo | None = None) -> None:
-        self._native = NativeLines(zone)
+    def __init__(self) -> None:
+        self._native = NativeLines()
         self._vendors: list[VendorStream] = [deepgram.Stream(), assemblyai.Stream(), aws.Stream()]
 
     def take_text(self, line: str | bytes) -> list[Message]:

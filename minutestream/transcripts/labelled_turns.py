@@ -12,8 +12,8 @@ from minutestream.transcripts.times import CLOCK, DATE, clock_seconds, into_meet
 
 _TIME_FIRST = re.compile(rf"(?:[\[(（【](?P<bracketed>{CLOCK})[\])）】]|(?P<bare>{CLOCK})(?=\s|$))[\s-]*(?P<rest>.*)")
 _TIME_AFTER_NAME = re.compile(
-    rf"(?P<name>[^:：]{{1,80}}?)\s*(?:[\[(（【](?P<bracketed>{CLOCK})[\])）】] ?(?:[:：]|$)|\s(?P<bare>{CLOCK})[:：](?!\d))"
-    r"\s*(?P<rest>.*)"
+    rf"(?P<name>[^:：]{{1,80}}?)\s*(?:[\[(（【](?P<bracketed>{CLOCK})[\])）】] ?(?:[:：]|$)"
+    rf"|\s(?P<bare>{CLOCK})[:：](?!\d))\s*(?P<rest>.*)"
 )
 _TRANSCRIPT_BEGINS = re.compile(r"\W{0,4}(?:transcript|文字记录)[:：]?|.{1,200} [-–] transcript", re.IGNORECASE)
 

@@ -28,7 +28,7 @@ _PROSE = re.compile(
     r"|there|here|what|like|from|before|after|around)\b|\b(?:I|We|It|Here|There|That|This|Let)\b(?=[ '’])"
     r"|[，。！？；!?;\"“”]|[a-z]{4}\. |这里|这样|如下|就是|我们|你们|我的|的是|一下|一个|一点|[说是在了到]$"
 )
-_PARTICLES = frozenset("al and bin da de del der di du la le of the van von y".split())  # noqa: SIM905
+_PARTICLES = frozenset("al and bin da de del der di du la le of the van von y".split())
 
 
 def could_be_name(label: str) -> bool:

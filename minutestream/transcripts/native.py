@@ -1,6 +1,5 @@
 """The product's own JSON lines, in both directions."""
 
-import datetime as dt
 from collections import Counter
 from dataclasses import asdict
 
@@ -19,8 +18,7 @@ _SPEECH_FIELDS = {"speaker", "start", "end", "final"}
 class NativeLines:
     """Reads lines in order: a header names the meeting of those below it, and a line without an id is counted."""
 
-    def __init__(self, zone: dt.tzinfo | None) -> None:
-        self._zone = zone
+    def __init__(self) -> None:
         self.meeting: str | None = None
         self._positions: Counter[str | None] = Counter()
 
@@ -28,7 +26,7 @@ class NativeLines:
         line = {name.strip().lower(): value for name, value in line.items()}
         kind, tenant = clean_name(line.get("type"), "type"), clean_name(line.get("tenant"), "tenant")
         if kind in service_lines.TYPES:
-            return [Message(*service_lines.read(kind, line, self._zone), tenant)]
+            return [Message(*service_lines.read(kind, line), tenant)]
         self.meeting = clean_name(line.get("meeting"), "meeting") or self.meeting
         if kind == "meeting.ended":
             return [Message(MeetingEnded(), self.meeting, tenant)]

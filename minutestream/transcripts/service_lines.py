@@ -14,9 +14,9 @@ TYPES = ("monitor.signal", "deployment.recorded", "incident.recorded", "tool.res
 Choice = TypeVar("Choice", bound=str)
 
 
-def read(kind: str, line: Json, zone: dt.tzinfo | None) -> tuple[inputs.ServiceInput, str]:
-    """The input and its service. A time without a zone is in `zone`, or else in the machine's."""
-    name, time = _name(line, "id"), _time(_name(line, "time"), zone)
+def read(kind: str, line: Json) -> tuple[inputs.ServiceInput, str]:
+    """The input and its service. A time without a zone stays so, until the settings are at hand."""
+    name, time = _name(line, "id"), _time(_name(line, "time"))
     summary = clean_text(line.get("summary") or "", "summary")
     body: inputs.ServiceInput
     if kind == "monitor.signal":
@@ -61,9 +61,10 @@ def _number(line: Json, field: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _time(written: str, zone: dt.tzinfo | None) -> dt.datetime:
+def _time(written: str) -> dt.datetime:
     try:
         time = dt.datetime.fromisoformat(written.upper())
-        return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(dt.UTC)
+        time.astimezone(dt.UTC)  # fails for a year at the calendar's edge
     except (ValueError, OverflowError) as error:
         raise InputError(f"{written!r} is not a time. Write it like 2026-03-02T10:15:00Z.") from error
+    return time

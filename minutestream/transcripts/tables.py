@@ -20,7 +20,8 @@ _HEADINGS = {
     "内容 发言内容 转写内容 文本 文字 发言 內容 發言內容",
     "speaker": "speakername speaker speakerlabel speakerid name who participant person from author "
     "发言人 说话人 讲话人 发言者 姓名 角色 發言人 說話人",
-    "start": "start starttime begin begintime time timestamp timecode offset 开始时间 开始 起始时间 时间 时间戳 開始時間 時間",
+    "start": "start starttime begin begintime time timestamp timecode offset "
+    "开始时间 开始 起始时间 时间 时间戳 開始時間 時間",
     "end": "end endtime stop 结束时间 结束 結束時間",
 }
 _UNIT = re.compile(r"(?:[(（\[].*|[ _](?:ms|s|secs?|seconds|milliseconds))$")
@@ -80,7 +81,9 @@ def _turn(cells: list[str], separator: str, width: int, columns: dict[str, int])
         raise InputError(f"the row has {len(cells)} of {width} cells and no text. Is the file cut off?")
     if any(cell.strip() for cell in cells[width:]):
         if columns["text"] != width - 1:
-            raise InputError(f"the row has {len(cells)} cells, the header {width}. Quote cells that hold {separator!r}.")
+            raise InputError(
+                f"the row has {len(cells)} cells, the header {width}. Quote cells that hold {separator!r}."
+            )
         cells = [*cells[: width - 1], f"{separator} ".join(cells[width - 1 :])]
     row = {role: cells[index].strip() for role, index in columns.items() if index < len(cells)}
     return Turn(row.get("speaker"), row["text"], _time(row.get("start")), _time(row.get("end")))

@@ -23,7 +23,9 @@ def text_of(data: bytes) -> str:
     except (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError) as error:
         raise InputError("the Word document is cut off or damaged. Download it again.") from error
     except (AttributeError, KeyError, NotImplementedError, RuntimeError, ValueError) as error:
-        raise InputError("it is a ZIP archive, but not a Word document. Unpack it, or save it as .docx or .csv.") from error
+        raise InputError(
+            "it is a ZIP archive, but not a Word document. Unpack it, or save it as .docx or .csv."
+        ) from error
     lines = []
     for block in body.xpath(".//w:p[not(ancestor::w:tr or ancestor::w:p)] | .//w:tr[not(ancestor::w:tr)]"):
         cells = block.findall(f"{_W}tc") or [block]

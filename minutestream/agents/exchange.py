@@ -1,0 +1,75 @@
+"""A sentence that states a decision or a task, read together with the replies to it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from minutestream.language.deadlines import Deadline
+from minutestream.language.people import name_given_work, named_speaker
+from minutestream.models.acts import Acts
+from minutestream.models.network import REACH
+from minutestream.models.sentence import Sentence
+
+Kind = Literal["decision", "task"]
+
+STATES: dict[Kind, float] = {"decision": 0.35, "task": 0.35}  # the probability from which a sentence states one
+REPLIES = 0.3
+LIKELY = 0.5
+
+
+@dataclass(frozen=True)
+class Exchange:
+    sentences: Sequence[Sentence]
+    all_acts: Sequence[Acts]
+    place: int
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.sentences[self.place]
+
+    @property
+    def acts(self) -> Acts:
+        return self.all_acts[self.place]
+
+    def states(self, kind: Kind) -> bool:
+        return bool(getattr(self.acts, kind) >= STATES[kind] and self.sentence.content)
+
+    def earlier(self) -> Iterator[Sentence]:
+        """The sentences just before this one, nearest first."""
+        return reversed(self.sentences[max(0, self.place - 3) : self.place])
+
+    def replies(self, kind: Kind) -> list["Exchange"]:
+        """What confirms it, up to the next statement of that kind."""
+        replies = []
+        for place in range(self.place + 1, min(self.place + REACH, len(self.sentences))):
+            reply = Exchange(self.sentences, self.all_acts, place)
+            if (reply.acts.agrees if kind == "decision" else reply.acts.accepts) >= REPLIES:
+                replies.append(reply)
+            if reply.states(kind):
+                break
+        return replies
+
+    def evidence(self, kind: Kind) -> list[str]:
+        return [part.sentence.utterance.id for part in (self, *self.replies(kind))]
+
+    def owner(self, speakers: Collection[str]) -> str | None:
+        """Whoever promised or accepted it, or else whoever it was given to by name."""
+        parts = [self, *self.replies("task")]
+        likeliest = max(parts, key=lambda part: part.acts.owns)
+        if likeliest.acts.owns >= LIKELY and likeliest.sentence.speaker:
+            return likeliest.sentence.speaker
+        others = [speaker for speaker in speakers if speaker != self.sentence.speaker]
+        turn = [self.sentence, *(s for s in self.earlier() if s.utterance is self.sentence.utterance)]
+        named = (named_speaker(sentence.text, others) or name_given_work(sentence.text) for sentence in turn)
+        accepted = (part.sentence.speaker for part in parts if part.sentence.speaker in others)
+        return next(filter(None, [*named, *accepted]), None)
+
+    def deadline(self) -> Deadline | None:
+        """One that the owner gives in reply stands over the one that was asked for."""
+        said = [self.sentence]
+        if self.place + 1 < len(self.sentences) and self.sentences[self.place + 1].utterance is self.sentence.utterance:
+            following = Exchange(self.sentences, self.all_acts, self.place + 1)
+            said = said if following.states("task") or following.states("decision") else [following.sentence, *said]
+        said += [reply.sentence for reply in self.replies("task") if not reply.states("task")]
+        deadlines = [sentence.deadline for sentence in reversed(said) if sentence.deadline]
+        return max(deadlines, key=lambda deadline: deadline.is_marked, default=None)

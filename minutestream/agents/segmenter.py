@@ -1,0 +1,137 @@
+"""The segmenter agent: closes a topic where the talk drifts, or at a hard boundary.
+
+Each place between two utterances is judged once, when HORIZON words have followed it, or sooner if a hard
+boundary or the meeting's end comes first.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from minutestream.agents.hard_boundaries import Floor
+from minutestream.models import drift
+from minutestream.models.heads import Heads
+from minutestream.models.sentence import Sentence, sentences_of
+from minutestream.schemas.events import Body
+from minutestream.schemas.outputs import CloseReason, TopicClosed, TranscriptClosed, UtteranceEncoded, UtteranceRecorded
+
+HORIZON = 450  # words; with those that wait in the transcript agent, under 600
+SHORTEST = 20  # words in a topic
+LONGEST = 4500  # half an hour
+
+# A cut needs log odds above BAR. The bar falls as a topic grows, and rises as the meeting does, since a long
+# meeting wants long topics. So does the stretch in which a cut must be the best one.
+BAR = -1.0
+PER_TOPIC_LENGTH = 1.0
+PER_MEETING_LENGTH = 1.0
+USUAL_TOPIC, USUAL_MEETING, LONG_MEETING = 100, 600, 6000
+RIVALS_SHARE = 1 / 15
+
+
+class Place(NamedTuple):
+    """The start of an utterance."""
+
+    position: int
+    words_before: int
+    is_clean: bool  # no speech was reordered across it, so a cut here is one in the producer's order too
+
+
+@dataclass
+class Segmenter:
+    sentences: list[Sentence] = field(default_factory=list)  # as far back as a judgement looks
+    places: list[Place] = field(default_factory=list)  # for each of those sentences, its utterance's start
+    latest: UtteranceRecorded | None = None
+    latest_place: Place = Place(0, 0, True)  # noqa: RUF009
+    hard_boundary: CloseReason | None = None  # just before the latest utterance
+    floor: Floor = field(default_factory=Floor)
+    words: int = 0
+    topics: int = 0
+    opened: Place = Place(0, 0, True)  # noqa: RUF009
+
+
+def evolve(state: Segmenter, event: Body) -> Segmenter:
+    match event:
+        case UtteranceRecorded():
+            is_clean = not (event.out_of_turn or (state.latest and state.latest.out_of_turn))
+            state.latest, state.latest_place = event, Place(event.position, state.words, is_clean)
+            state.hard_boundary, state.floor = state.floor.boundary_before(event), state.floor.after(event)
+            unneeded = _index(state, state.words - HORIZON - drift.BEHIND) - 1
+            if unneeded > 0:
+                unneeded = _index(state, state.places[unneeded].words_before)
+                del state.sentences[:unneeded], state.places[:unneeded]
+        case UtteranceEncoded() if state.latest:
+            sentences = sentences_of(state.latest, event)
+            state.sentences += sentences
+            state.places += [state.latest_place] * len(sentences)
+            state.words += sum(sentence.words for sentence in sentences)
+        case TopicClosed():
+            after = (place for place in [*state.places, state.latest_place] if place.position > event.last_position)
+            state.opened = Place(
+                event.last_position + 1, min((p.words_before for p in after), default=state.words), True
+            )
+            state.topics += 1
+    return state
+
+
+def decide(heads: Heads, state: Segmenter, event: Body) -> list[TopicClosed]:
+    match event:
+        case UtteranceEncoded():
+            cuts = _after_utterance(heads, state)
+        case TranscriptClosed() if event.utterances > state.opened.position:
+            cuts = _drift_cuts(heads, state, state.opened, state.words - HORIZON, state.words, limit=state.words)
+            cuts.append((Place(event.utterances, state.words, True), "end"))
+        case _:
+            return []
+    firsts = [state.opened.position, *(place.position for place, _ in cuts)]
+    return [
+        TopicClosed(f"T{state.topics + number + 1}", firsts[number], place.position - 1, reason)
+        for number, (place, reason) in enumerate(cuts)
+    ]
+
+
+Cut = tuple[Place, CloseReason]
+
+
+def _after_utterance(heads: Heads, state: Segmenter) -> list[Cut]:
+    here, cuts = state.latest_place, list[Cut]()
+    judged = here.words_before - HORIZON
+    if state.hard_boundary and here.words_before - state.opened.words_before >= SHORTEST:
+        cuts = _drift_cuts(heads, state, state.opened, judged, here.words_before, limit=here.words_before)
+        return [*cuts, (here, state.hard_boundary)]
+    return _drift_cuts(heads, state, state.opened, judged, state.words - HORIZON, limit=state.words)
+
+
+def _drift_cuts(heads: Heads, state: Segmenter, opened: Place, judged: int, due: int, *, limit: int) -> list[Cut]:
+    """Judge the places after word `judged`, up to word `due`. The topic cannot go on past word `limit`."""
+    odds = cache(lambda index: heads.boundary(state.sentences, index))
+    spacing = min(max(SHORTEST, round(state.words * RIVALS_SHARE)), HORIZON - drift.AHEAD)
+    cuts: list[Cut] = []
+    for index in _starts(state, judged, min(due, limit - spacing)):
+        place = state.places[index]
+        length = place.words_before - opened.words_before
+        if length < spacing or not (place.is_clean or length >= LONGEST):
+            continue
+        is_drift = odds(index) > _bar(length, state.words)
+        if not is_drift and length < LONGEST - HORIZON:
+            continue
+        rivals = _starts(state, place.words_before, min(place.words_before + spacing, limit - spacing))
+        if length >= LONGEST or all(odds(rival) <= odds(index) for rival in rivals if state.places[rival].is_clean):
+            cuts.append((opened := place, "drift" if is_drift else "length"))
+    return cuts
+
+
+def _bar(topic_words: int, meeting_words: int) -> float:
+    meeting = min(max(meeting_words, USUAL_MEETING), LONG_MEETING) / USUAL_MEETING
+    return BAR - PER_TOPIC_LENGTH * math.log(topic_words / USUAL_TOPIC) + PER_MEETING_LENGTH * math.log(meeting)
+
+
+def _starts(state: Segmenter, after: int, until: int) -> list[int]:
+    """The sentences that open an utterance after one word of the meeting, up to and including another."""
+    first, end = (bisect_right(state.places, word, key=lambda place: place.words_before) for word in (after, until))
+    return [index for index in range(max(first, 1), end) if state.sentences[index].index == 0]
+
+
+def _index(state: Segmenter, word: int) -> int:
+    return bisect_left(state.places, word, key=lambda place: place.words_before)

@@ -1,0 +1,141 @@
+"""The transcript agent: words, phrases, drafts and finals become utterances, in the order they were spoken.
+
+A line waits a little before it is recorded, so that a late one can slip in ahead of it, a draft can be
+replaced, and the rest of its sentence can arrive.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from minutestream.agents.assembly import Waiting, next_utterance
+from minutestream.language.text import count_words, join, tokens
+from minutestream.schemas.events import Body
+from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
+from minutestream.schemas.outputs import Output, TranscriptClosed, UtteranceRecorded, UtteranceRevised
+
+CLOCK_SLACK = 30.0  # seconds; a new source that starts further back than this has a clock of its own
+
+
+@dataclass
+class Transcript:
+    lines: dict[str, SpeechReceived] = field(default_factory=dict)  # each as it stands, by line id
+    waiting: list[Waiting] = field(default_factory=list)  # in speaking order
+    alone: dict[str, tuple[str | None, str]] = field(default_factory=dict)  # one-line utterances: speaker, text
+    offsets: dict[str | None, float] = field(default_factory=dict)  # from a source's clock to the meeting's
+    clock: float = 0.0
+    recorded_until: float = 0.0
+    utterances: int = 0
+    is_open: bool = True
+
+
+def evolve(state: Transcript, event: Body) -> Transcript:
+    match event:
+        case SpeechReceived():
+            state.is_open = True
+            _receive(state, event)
+        case UtteranceRecorded():
+            state.waiting = [line for line in state.waiting if line.id not in event.lines]
+            state.recorded_until = event.start or state.recorded_until
+            state.utterances += 1
+            if len(event.lines) == 1:
+                state.alone[event.id] = (event.speaker, event.text)
+        case UtteranceRevised():
+            state.alone[event.id] = (event.speaker, event.text)
+        case TranscriptClosed():
+            state.is_open = False
+    return state
+
+
+def decide(state: Transcript, event: Body) -> list[Output]:
+    match event:
+        case SpeechReceived():
+            return [*_revisions(state, event.line_id), *_record(state, ending=False)]
+        case MeetingEnded() if state.is_open:
+            rest = _record(state, ending=True)
+            return [*rest, TranscriptClosed(state.utterances + len(rest))]
+    return []
+
+
+def same_words(one: SpeechReceived, other: SpeechReceived) -> bool:
+    return tokens(one.text) == tokens(other.text)
+
+
+def _receive(state: Transcript, speech: SpeechReceived) -> None:
+    original_id, copies = speech.id, 1
+    while (known := state.lines.get(speech.line_id)) and known.final:
+        if not speech.final:
+            return  # a draft that its own final overtook
+        if same_words(known, speech):
+            break
+        copies += 1  # an id used again for other words: keep both
+        speech = replace(speech, id=f"{original_id}~{copies}")
+
+    arrival = len(state.lines)
+    state.lines[speech.line_id] = speech
+    if known is None:
+        _queue(state, _on_meeting_clock(state, speech, arrival))
+    for place, line in enumerate(state.waiting if known else ()):
+        if line.id == speech.line_id:
+            state.waiting[place] = _on_meeting_clock(state, speech, line.arrival, draft=line)
+
+
+def _on_meeting_clock(state: Transcript, speech: SpeechReceived, arrival: int, draft: Waiting | None = None) -> Waiting:
+    start, end = (draft.start, draft.end) if draft else (None, None)
+    if speech.start is not None:
+        restarted = speech.start < state.clock - CLOCK_SLACK
+        offset = state.offsets.setdefault(speech.source, state.clock if restarted else 0.0)
+        start = round(speech.start + offset, 3)
+        end = None if speech.end is None else round(speech.end + offset, 3)
+        state.clock = max(state.clock, start, end or 0.0)
+    speaker = speech.speaker or (draft.speaker if draft else None)
+    words = count_words(speech.text)
+    return Waiting(speech.line_id, speech.source, speaker, speech.text, words, start, end, speech.final, arrival)
+
+
+def _queue(state: Transcript, line: Waiting) -> None:
+    """Put a line ahead of later speech. One that is too late for that stays where it arrived."""
+    place = len(state.waiting)
+    if line.start is not None and line.start >= state.recorded_until:
+        for index, other in reversed(list(enumerate(state.waiting))):
+            if other.speaker != line.speaker and other.overlaps(line) and not _has_later_line(state, line):
+                place = len(state.waiting)  # crosstalk has no true order, so the other's turn is left whole
+                break
+            if other.start is None or other.start <= line.start:
+                break
+            place = index
+    state.waiting.insert(place, line)
+
+
+def _has_later_line(state: Transcript, line: Waiting) -> bool:
+    own = (other for other in state.waiting if (other.source, other.speaker) == (line.source, line.speaker))
+    return any((other.start or 0.0) > (line.start or 0.0) for other in own)
+
+
+def _revisions(state: Transcript, line_id: str) -> list[UtteranceRevised]:
+    line = state.lines[line_id]
+    if line_id not in state.alone:
+        return []
+    speaker, _ = recorded = state.alone[line_id]
+    now = (line.speaker or speaker, line.text)
+    return [] if now == recorded else [UtteranceRevised(line_id, *now)]
+
+
+def _record(state: Transcript, *, ending: bool) -> list[UtteranceRecorded]:
+    waiting = state.waiting
+    recorded: list[UtteranceRecorded] = []
+    while lines := next_utterance(waiting, ending=ending):
+        due = len(state.lines) - len(waiting)  # the arrival that is next if nothing was reordered
+        waiting = [line for line in waiting if line not in lines]
+        in_turn = [line.arrival for line in lines] == list(range(due, due + len(lines)))
+        recorded.append(
+            UtteranceRecorded(
+                id=lines[0].id,
+                position=state.utterances + len(recorded),
+                speaker=lines[0].speaker,
+                text=join(line.text for line in lines),
+                start=lines[0].start,
+                end=lines[-1].end,
+                lines=tuple(line.id for line in lines),
+                out_of_turn=not in_turn or any(line.arrival < due for line in waiting),
+            )
+        )
+    return recorded

@@ -1,0 +1,106 @@
+"""Write a closed topic up: its title, summary, speakers, entities and mood."""
+
+import math
+from collections.abc import Collection, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from minutestream.language.entities import entities_in
+from minutestream.language.people import without_names
+from minutestream.language.text import has_han, join, language_of
+from minutestream.language.wording import as_statement
+from minutestream.models.acts import Acts
+from minutestream.models.heads import Heads
+from minutestream.models.sentence import Sentence
+from minutestream.models.vectors import cosine
+from minutestream.schemas.outputs import Sentiment, TopicSummarised, UtteranceRecorded
+
+MOOD = 0.4  # the mean probability from which a topic counts as negative or positive
+LONG_TOPIC = 600  # words; from here a summary has three sentences, and a title may have two phrases
+
+
+def write_up(
+    heads: Heads,
+    topic_id: str,
+    said: Sequence[UtteranceRecorded],
+    sentences: Sequence[Sentence],
+    speakers: Collection[str],
+) -> TopicSummarised:
+    acts = heads.acts(sentences) if sentences else []
+    is_long = sum(sentence.words for sentence in sentences) >= LONG_TOPIC
+    title = _title(heads, sentences, speakers, is_long=is_long) or said[0].text[:40]
+    key_sentences = _key_sentences(heads, sentences, acts, count=3 if is_long else 2)
+    times = [time for utterance in said for time in (utterance.start, utterance.end) if time is not None]
+    return TopicSummarised(
+        id=topic_id,
+        title=title,
+        summary=_summary(key_sentences, speakers) or said[0].text[:200],
+        first=said[0].id,
+        last=said[-1].lines[-1],
+        start=min(times, default=None),
+        end=max(times, default=None),
+        speakers=tuple(dict.fromkeys(utterance.speaker for utterance in said if utterance.speaker)),
+        entities=tuple(entities_in(sentence.text for sentence in sentences)),
+        sentiment=_sentiment(acts),
+        evidence=tuple(dict.fromkeys(sentence.utterance.id for sentence in key_sentences)) or (said[0].id,),
+    )
+
+
+def _title(heads: Heads, sentences: Sequence[Sentence], speakers: Collection[str], *, is_long: bool) -> str:
+    ranked = [phrase for _, phrase in heads.titles(sentences, speakers)] if sentences else []
+    if not ranked:
+        return ""
+    best, title = ranked[0], ranked[0].text
+    stems = [key[:4] for key in best.keys]
+    second = next((phrase for phrase in ranked[1:8] if not any(stem in phrase.text.lower() for stem in stems)), None)
+    if second and is_long and len(best.keys) + len(second.keys) <= 5:
+        title = f"{title}与{second.text}" if has_han(title + second.text) else f"{title} and {second.text}"
+    return title[0].upper() + title[1:] if title.partition(" ")[0].islower() else title
+
+
+def _key_sentences(heads: Heads, sentences: Sequence[Sentence], acts: Sequence[Acts], *, count: int) -> list[Sentence]:
+    """The best first: near the heart of the topic, informative, and unlike those already chosen."""
+    if not sentences:
+        return []
+    meanings = [sentence.vector - heads.centre for sentence in sentences]
+    heart = np.sum([meaning * len(s.content) for meaning, s in zip(meanings, sentences, strict=True)], axis=0)
+    scores = {
+        place: cosine(meanings[place], heart) + _informative(sentence, acts[place])
+        for place, sentence in enumerate(sentences)
+        if len(sentence.content) >= 3
+    } or {max(range(len(sentences)), key=lambda place: sentences[place].words): 0.0}
+    chosen: list[int] = []
+    while scores and len(chosen) < count:
+        chosen.append(best := max(scores, key=scores.__getitem__))
+        del scores[best]
+        for place in scores:
+            scores[place] -= max(0.0, cosine(meanings[place], meanings[best]) - 0.4)
+    return [sentences[place] for place in chosen]
+
+
+def _informative(sentence: Sentence, acts: Acts) -> float:
+    """A whole statement that is dense in content. A proposal that was turned down would mislead."""
+    is_question = sentence.text.endswith(("?", "？"))
+    is_fragment = sentence.text.endswith((",", "，")) or (sentence.index > 0 and sentence.text[0].islower())
+    density = len(sentence.content) / sentence.words
+    size = math.log(min(len(sentence.content), 10))
+    return 0.12 * size + 0.3 * density - 0.25 * is_question - 0.15 * is_fragment - 0.6 * acts.dropped - 0.2 * acts.task
+
+
+def _summary(sentences: Sequence[Sentence], speakers: Collection[str]) -> str:
+    """In the order spoken, and with names, since people say "I"."""
+    parts, speaker = [], None
+    for sentence in sorted(sentences, key=lambda s: (s.utterance.position, s.index)):
+        text = as_statement(without_names(sentence.text, speakers))
+        colon = "：" if language_of(text) == "zh" else ": "
+        parts.append(f"{sentence.speaker}{colon}{text}" if sentence.speaker not in (speaker, None) else text)
+        speaker = sentence.speaker
+    return join(parts)
+
+
+def _sentiment(acts: Sequence[Acts]) -> Sentiment:
+    negative, positive = fmean([a.negative for a in acts] or [0]), fmean([a.positive for a in acts] or [0])
+    if max(negative, positive) < MOOD:
+        return "neutral"
+    return "negative" if negative > positive else "positive"

@@ -1,0 +1,80 @@
+"""`minutes`: take transcripts in and write their minutes, or write those of a stored meeting."""
+
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+from minutestream.cli.arguments import Flags, date_from, name_from
+from minutestream.cli.destinations import deliver, destinations
+from minutestream.cli.terminal import REFUSED, Terminal
+from minutestream.errors import InputError
+from minutestream.language.text import Language
+from minutestream.render.formats import Format, render
+from minutestream.service.service import open_service
+from minutestream.service.submission import Given
+from minutestream.settings import load_settings
+from minutestream.transcripts.files import read_file
+from minutestream.transcripts.reading import place
+
+
+@dataclass(frozen=True)
+class Request:
+    files: list[Path]
+    meeting: str | None
+    date: str | None
+    named_format: Format | None
+    out: str | None
+    language: Language | None
+
+    @property
+    def format(self) -> Format:
+        suffix = Path(self.out or "").suffix.lower()
+        return self.named_format or next((known for known in get_args(Format) if suffix == f".{known}"), "md")
+
+
+def write_minutes(flags: Flags, request: Request) -> int:
+    """Returns the exit status."""
+    if len(request.files) > 1 and request.meeting is not None:
+        raise InputError("--meeting names one meeting, but there are several files. To join parts, use push --source.")
+    return _of_files(flags, request) if request.files else _of_stored_meeting(flags, request)
+
+
+def _of_stored_meeting(flags: Flags, request: Request) -> int:
+    meeting, date = name_from("--meeting", request.meeting), date_from(request.date)
+    if meeting is None:
+        raise InputError("give a transcript file, or --meeting ID for a meeting that is stored.")
+    (path,) = destinations([re.sub(r'[\\/:*?"<>|]', "_", meeting)], [], request.out, request.format)
+    with open_service(load_settings(flags), Terminal()) as service:
+        if date:
+            service.set_date(meeting, date)
+        deliver(render(service.minutes(meeting), request.format, request.language), path)
+    return 0
+
+
+def _of_files(flags: Flags, request: Request) -> int:
+    settings, terminal, status = load_settings(flags), Terminal(), 0
+    meeting, date = name_from("--meeting", request.meeting), date_from(request.date)
+    paths = destinations([file.stem for file in request.files], request.files, request.out, request.format)
+    with ExitStack() as stack:
+        service = cache(lambda: stack.enter_context(open_service(settings, terminal)))  # not for a file that is refused
+        for file, path in zip(request.files, paths, strict=True):
+            terminal.subject = str(file)
+            try:
+                reading = read_file(file)
+                for note in reading.notes:
+                    terminal.note(note)
+                with place(str(file)):
+                    stored = service().take_transcript(reading.messages, Given(file.stem, meeting, date))
+                minutes = service().minutes(stored)
+                if minutes.date is None and any(action.due_text for action in minutes.actions):
+                    terminal.note("the meeting has no date, so deadlines stay in words. --date gives it one.")
+                gap = b"\n" if path is None and request.format == "md" and file is not request.files[0] else b""
+                deliver(gap + render(minutes, request.format, request.language), path)
+                terminal.note(f"stored as meeting {stored!r}" + (f"; the minutes are in {path}" if path else ""))
+            except InputError as error:
+                terminal.error(error)
+                status = REFUSED
+    return status

@@ -1,0 +1,46 @@
+"""The names, products and amounts that a stretch of talk mentions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from minutestream.language.deadlines_en import MONTHS, WEEKDAYS
+from minutestream.language.text import language_of
+from minutestream.language.vocabulary import FUNCTION_WORDS, Word, words_of
+
+MOST = 8
+
+_NOT_NAMES = FUNCTION_WORDS | {*WEEKDAYS, *MONTHS, "mr", "mrs", "ms", "dr", "mm-hmm", "uh-huh", "god"}
+_AMOUNT = re.compile(r"[$£€¥] ?\d[\d,.]*\d?(?:k|m| million| billion)?\b|\d[\d.]* ?(?:%|percent\b|[万亿]元?|元)")
+_HAN_NAMES = ("ns", "nt", "nz", "nrt")  # places, bodies, other proper nouns, foreign names
+
+
+def entities_in(sentences: Iterable[str]) -> list[str]:
+    """The most often mentioned first."""
+    counts: Counter[str] = Counter()
+    for sentence in sentences:
+        counts.update(_AMOUNT.findall(sentence))
+        counts.update(_han_names(sentence) if language_of(sentence) == "zh" else _capitalised(sentence))
+    return [name for name, _ in counts.most_common(MOST)]
+
+
+def _han_names(sentence: str) -> Iterator[str]:
+    for word in words_of(sentence):
+        is_latin_name = word.tag == "eng" and not word.text.islower() and not word.text[0].isdigit()
+        is_full_name = word.tag == "nr" and len(word.text) == 3
+        if word.is_content and len(word.text) > 1 and (is_latin_name or is_full_name or word.tag in _HAN_NAMES):
+            yield word.text
+
+
+def _capitalised(sentence: str) -> Iterator[str]:
+    run: list[str] = []
+    opens_sentence = True
+    for word in (*words_of(sentence), Word(".", "x")):
+        has_inner_capital = word.text[1:] != word.text[1:].lower()
+        is_name = has_inner_capital or (word.text[0].isupper() and not opens_sentence)
+        if is_name and word.key not in _NOT_NAMES and len(word.text) > 1:
+            run.append(re.sub("['’](?:s|ll|d)$", "", word.text))
+        elif run:
+            yield " ".join(run)
+            run = []
+        opens_sentence = word.text in '.?!:"“'

@@ -1,0 +1,59 @@
+"""Who is meant by a name in speech. People say "Renée" or "晓棠", and the transcript says the whole name."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from minutestream.language.deadlines_en import MONTHS, WEEKDAYS
+from minutestream.language.text import HAN, has_han
+from minutestream.language.vocabulary import FUNCTION_WORDS
+
+_TITLES = "总|總|工|姐|哥|老师|老師|经理|經理|主任|师傅|師傅|医生|醫生"
+_ROLES = frozenset("speaker spk unknown guest room team manager project lead user chair dr mr mrs ms prof hon".split())
+_NAME = r"(?P<name>[A-ZÀ-Þ][a-zß-ÿ]+)"
+_GIVEN_WORK = [
+    re.compile(rf"(?:^|[.,?] ){_NAME},? (?:can|could|would|will) you\b"),
+    re.compile(rf"(?:^|[.,?] |\b(?:and|so) ){_NAME}(?: will| is going to| is to|'ll) (?!be\b)"),
+    re.compile(rf"(?:^|[，。])(?P<name>[小老][{HAN}]|[{HAN}](?:{_TITLES}))，?你"),
+]
+
+
+def named_speaker(text: str, speakers: Collection[str]) -> str | None:
+    """The first speaker whom the text names, where the name fits only one of them."""
+    mentions = {speaker: found for speaker in speakers if (found := _called(speaker).search(text))}
+    first = min((found.start() for found in mentions.values()), default=None)
+    fitting = {speaker: len(found[0]) for speaker, found in mentions.items() if found.start() == first}
+    longest = [speaker for speaker, size in fitting.items() if size == max(fitting.values())]
+    return longest[0] if len(longest) == 1 else None
+
+
+def name_given_work(text: str) -> str | None:
+    """Someone who is told to do a thing, and who may not have spoken at all."""
+    names = (found["name"] for pattern in _GIVEN_WORK if (found := pattern.search(text)))
+    return next((name for name in names if name.lower() not in {*FUNCTION_WORDS, *WEEKDAYS, *MONTHS}), None)
+
+
+def without_names(text: str, speakers: Collection[str]) -> str:
+    """The text, less the names by which it addresses people."""
+    for speaker in speakers:
+        name = _called(speaker).pattern
+        text = re.sub(
+            rf"(?:^|(?<=[.?!] )|(?<=[，。？]))(?:{name})(?:[,，] ?|(?=你)| (?=(?i:can|could|would) you))", "", text
+        )
+        text = re.sub(rf"[,，] ?(?:{name})(?=[,.?!，。？！]|$)", "", text)
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _called(speaker: str) -> re.Pattern[str]:
+    bare = re.sub(r"[(\[（].*", "", speaker).strip() or speaker
+    forms = {re.escape(bare)} if len(bare) > 1 else set()
+    for part in re.findall(rf"[{HAN}]+|[^\W\d_{HAN}]{{2,}}", bare):
+        if has_han(part) and 2 <= len(part) <= 4:
+            surname = part[1] if part[0] in "小老" else part[0]
+            forms |= {part, part[-2:], f"[小老]{surname}", f"{surname}(?:{_TITLES})"}
+        elif not has_han(part) and part.lower() not in _ROLES:
+            # "Will" is a name only with its capital; "kenji" is one in any case.
+            forms.add(part if part.lower() in FUNCTION_WORDS else f"(?i:{part})")
+    longest_first = sorted(forms, key=lambda form: (-len(form), form))
+    return re.compile(f"(?<![A-Za-z])(?:{'|'.join(longest_first) or '(?!)'})(?![A-Za-z])")

@@ -1,0 +1,1 @@
+"""The sentence encoder, and the small trained heads on top of it."""

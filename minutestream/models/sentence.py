@@ -1,0 +1,39 @@
+"""A sentence with its vector and its place in the talk: the unit that the heads judge."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from minutestream.language.deadlines import Deadline, find_deadline
+from minutestream.language.text import count_words
+from minutestream.language.vocabulary import content_words
+from minutestream.models.vectors import Vectors, unpack
+from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    utterance: UtteranceRecorded
+    index: int  # within the utterance
+    text: str
+    vector: Vectors
+
+    @property
+    def speaker(self) -> str | None:
+        return self.utterance.speaker
+
+    @cached_property
+    def words(self) -> int:
+        return count_words(self.text)
+
+    @cached_property
+    def content(self) -> frozenset[str]:
+        return content_words(self.text)
+
+    @cached_property
+    def deadline(self) -> Deadline | None:
+        return find_deadline(self.text)
+
+
+def sentences_of(utterance: UtteranceRecorded, encoded: UtteranceEncoded) -> list[Sentence]:
+    vectors = unpack(encoded.vectors, len(encoded.sentences))
+    return [Sentence(utterance, index, text, vectors[index]) for index, text in enumerate(encoded.sentences)]

@@ -1,0 +1,1 @@
+"""Minutes as Markdown, JSON, DOCX and HTML."""

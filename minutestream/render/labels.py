@@ -1,0 +1,81 @@
+"""The fixed words of the minutes, in each language."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from minutestream.language.text import Language
+from minutestream.schemas.outputs import Sentiment
+
+
+class Labels(NamedTuple):
+    date: str
+    length: str
+    speakers: str
+    live: str
+    decisions: str
+    no_decisions: str
+    superseded: str
+    actions: str
+    no_actions: str
+    columns: tuple[str, str, str, str]
+    topics: str
+    open_topic: str
+    mentions: str
+    tone: str
+    tones: Mapping[Sentiment, str]
+    evidence: str
+    line: str
+    minutes: str
+    colon: str
+    comma: str
+    aside: str
+
+
+LABELS: dict[Language, Labels] = {
+    "en": Labels(
+        date="Date",
+        length="Length",
+        speakers="Speakers",
+        live="The meeting is still going on.",
+        decisions="Decisions",
+        no_decisions="No decisions were found.",
+        superseded="reversed later",
+        actions="Action items",
+        no_actions="No action items were found.",
+        columns=("Task", "Owner", "Due", "Said by"),
+        topics="Topics",
+        open_topic="Under discussion",
+        mentions="Mentioned",
+        tone="Tone",
+        tones={"negative": "negative", "neutral": "neutral", "positive": "positive"},
+        evidence="What was said",
+        line="line {}",
+        minutes="{} min",
+        colon=": ",
+        comma="; ",  # names have commas of their own
+        aside="{} ({})",
+    ),
+    "zh": Labels(
+        date="日期",
+        length="时长",
+        speakers="发言人",
+        live="会议仍在进行。",
+        decisions="决定",
+        no_decisions="未发现决定。",
+        superseded="后被推翻",
+        actions="待办事项",
+        no_actions="未发现待办事项。",
+        columns=("事项", "负责人", "期限", "出处"),
+        topics="议题",
+        open_topic="讨论中",
+        mentions="提及",
+        tone="基调",
+        tones={"negative": "消极", "neutral": "中性", "positive": "积极"},
+        evidence="原话",
+        line="第 {} 条",
+        minutes="{} 分钟",
+        colon="：",
+        comma="、",
+        aside="{}（{}）",
+    ),
+}

@@ -1,0 +1,119 @@
+"""What the page says, as plain text. Markdown, DOCX and HTML only lay it out, and each escapes all of it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from minutestream.language.text import Language
+from minutestream.render.labels import LABELS, Labels
+from minutestream.render.minutes import Minutes
+from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, TopicSummarised, UtteranceRecorded
+
+NOT_SAID = "–"
+
+
+@dataclass(frozen=True)
+class Quote:
+    source: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    text: str
+    source: str
+    is_superseded: bool
+    quotes: Sequence[Quote]
+
+
+@dataclass(frozen=True)
+class Action:
+    cells: tuple[str, str, str, str]
+    quotes: Sequence[Quote]
+
+
+@dataclass(frozen=True)
+class Topic:
+    heading: str
+    summary: str = ""
+    facts: str = ""
+    quotes: Sequence[Quote] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    language: Language
+    labels: Labels
+    title: str
+    facts: Sequence[str]
+    decisions: Sequence[Decision]
+    actions: Sequence[Action]
+    topics: Sequence[Topic]
+
+
+def page_of(minutes: Minutes, language: Language | None = None) -> Page:
+    return _Writer(minutes, language or minutes.language).page()
+
+
+def clock(seconds: float) -> str:
+    hours, rest = divmod(int(seconds), 3600)
+    return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"
+
+
+class _Writer:
+    def __init__(self, minutes: Minutes, language: Language) -> None:
+        self._minutes, self._language, self._labels = minutes, language, LABELS[language]
+
+    def page(self) -> Page:
+        minutes, labels = self._minutes, self._labels
+        length = labels.minutes.format(max(1, round(minutes.seconds / 60))) if minutes.seconds else None
+        facts = self._facts(
+            (labels.date, minutes.date), (labels.length, length), (labels.speakers, labels.comma.join(minutes.speakers))
+        )
+        topics = [self._topic(number, topic) for number, topic in enumerate(minutes.topics, 1)]
+        if minutes.open_topic:
+            topics.append(Topic(f"{len(topics) + 1}. {labels.open_topic}"))
+        return Page(
+            language=self._language,
+            labels=labels,
+            title=minutes.title,
+            facts=facts + [labels.live] * minutes.is_live,
+            decisions=[self._decision(decision) for decision in minutes.decisions],
+            actions=[self._action(action) for action in minutes.actions],
+            topics=topics,
+        )
+
+    def _decision(self, decision: DecisionRecorded) -> Decision:
+        source, is_superseded = (
+            self._source(self._minutes.utterances[decision.evidence[0]]),
+            decision.status != "standing",
+        )
+        source = self._labels.comma.join([source, self._labels.superseded]) if is_superseded else source
+        return Decision(decision.text, source, is_superseded, self._quotes(decision.evidence))
+
+    def _action(self, action: ActionRecorded) -> Action:
+        due = self._labels.aside.format(action.due, action.due_text) if action.due else action.due_text
+        source = self._source(self._minutes.utterances[action.evidence[0]])
+        return Action((action.text, action.owner or NOT_SAID, due or NOT_SAID, source), self._quotes(action.evidence))
+
+    def _topic(self, number: int, topic: TopicSummarised) -> Topic:
+        labels, heading = self._labels, f"{number}. {topic.title}"
+        if topic.start is not None and topic.end is not None:
+            heading = labels.aside.format(heading, f"{clock(topic.start)}–{clock(topic.end)}")
+        facts = self._facts(
+            (labels.speakers, labels.comma.join(topic.speakers)),
+            (labels.mentions, labels.comma.join(topic.entities)),
+            (labels.tone, labels.tones[topic.sentiment]),
+        )
+        return Topic(heading, topic.summary, " · ".join(facts), self._quotes(topic.evidence))
+
+    def _facts(self, *facts: tuple[str, object]) -> list[str]:
+        return [f"{label}{self._labels.colon}{value}" for label, value in facts if value]
+
+    def _quotes(self, evidence: Iterable[str]) -> list[Quote]:
+        said = sorted((self._minutes.utterances[line] for line in evidence), key=lambda utterance: utterance.position)
+        return [Quote(self._source(utterance), utterance.text) for utterance in said]
+
+    def _source(self, utterance: UtteranceRecorded) -> str:
+        """Who said it and when. Without times, the line's id takes their place."""
+        when = self._labels.line.format(utterance.id) if utterance.start is None else clock(utterance.start)
+        return f"{utterance.speaker}, {when}" if utterance.speaker else when

@@ -1,0 +1,141 @@
+-- The analysts' views. They hold no data, and are made again whenever this file changes.
+
+CREATE OR REPLACE VIEW events AS
+SELECT
+    id, type, version, tenant, key, if(empty(meetings), '', meetings[1]) AS meeting_id,
+    time, cause, correlation, actor, data, log, seq, ordinal
+FROM commits
+WHERE (log, seq, _block_number) IN (SELECT log, seq, min(_block_number) FROM commits GROUP BY log, seq);
+
+CREATE OR REPLACE VIEW meetings AS
+WITH
+    (seq, ordinal) AS place,
+    type = 'meeting.described' AS is_header,
+    type = 'utterance.recorded' AS is_utterance,
+    type IN ('speech.received', 'transcript.closed') AS opens_or_closes
+SELECT
+    tenant,
+    meeting_id,
+    argMaxIf(JSONExtract(data, 'title', 'Nullable(String)'), place, is_header) AS title,
+    toDate32OrNull(argMaxIf(JSONExtract(data, 'date', 'Nullable(String)'), place, is_header)) AS date,
+    if(argMaxIf(type, place, opens_or_closes) = 'transcript.closed', 'ended', 'active') AS status,
+    arraySort(groupUniqArrayIf(JSONExtract(data, 'speaker', 'Nullable(String)'), is_utterance)) AS speakers,
+    maxIf(coalesce(JSONExtract(data, 'end', 'Nullable(Float64)'), JSONExtract(data, 'start', 'Nullable(Float64)')),
+        is_utterance) AS seconds,
+    countIf(is_utterance) AS utterances,
+    countIf(type = 'topic.summarised') AS topics,
+    uniqExactIf(JSONExtractString(data, 'id'), type = 'decision.recorded') AS decisions,
+    uniqExactIf(JSONExtractString(data, 'id'), type = 'action.recorded') AS actions,
+    min(time) AS first_received,
+    max(time) AS last_received
+FROM events
+WHERE meeting_id != ''
+GROUP BY tenant, meeting_id
+ORDER BY tenant, meeting_id;
+
+CREATE OR REPLACE VIEW active_meetings AS
+SELECT * FROM meetings WHERE status = 'active';
+
+-- Lines that are stored but still wait for late speech or for their final wording are shown too, as not settled.
+CREATE OR REPLACE VIEW utterances AS
+SELECT
+    tenant,
+    meeting_id,
+    line AS id,
+    concat('utterance:', meeting_id, '/', line) AS evidence_id,
+    JSONExtract(recorded, 'position', 'Nullable(UInt32)') AS position,
+    JSONExtract(latest, 'speaker', 'Nullable(String)') AS speaker,
+    JSONExtractString(latest, 'text') AS text,
+    JSONExtract(recorded, 'start', 'Nullable(Float64)') AS start,
+    JSONExtract(recorded, 'end', 'Nullable(Float64)') AS end,
+    if(settled, JSONExtract(recorded, 'lines', 'Array(String)'), [line]) AS lines,
+    toBool(settled) AS settled
+FROM
+(
+    SELECT
+        tenant,
+        meeting_id,
+        line,
+        max(type = 'utterance.recorded') AS settled,
+        min((seq, ordinal)) AS arrived,
+        argMax(data, (type != 'speech.received', JSONExtractBool(data, 'final'), seq, ordinal)) AS latest,
+        if(settled, anyIf(data, type = 'utterance.recorded'), latest) AS recorded
+    FROM events
+    ARRAY JOIN if(
+        type = 'utterance.recorded',
+        JSONExtract(data, 'lines', 'Array(String)'),
+        [arrayStringConcat(arrayFilter(notEmpty, [JSONExtractString(data, 'source'), JSONExtractString(data, 'id')]), '.')]
+    ) AS line
+    WHERE type IN ('speech.received', 'utterance.recorded', 'utterance.revised')
+    GROUP BY tenant, meeting_id, line
+    HAVING NOT settled OR line = JSONExtractString(recorded, 'id')
+)
+ORDER BY tenant, meeting_id, position, arrived;
+
+CREATE OR REPLACE VIEW topics AS
+WITH concat('utterance:', meeting_id, '/') AS cited
+SELECT
+    tenant,
+    meeting_id,
+    JSONExtractString(summarised, 'id') AS id,
+    JSONExtractString(summarised, 'title') AS title,
+    JSONExtractString(summarised, 'summary') AS summary,
+    concat(cited, JSONExtractString(summarised, 'first')) AS first,
+    concat(cited, JSONExtractString(summarised, 'last')) AS last,
+    JSONExtract(closed, 'first_position', 'UInt32') AS first_position,
+    JSONExtract(closed, 'last_position', 'UInt32') AS last_position,
+    JSONExtract(summarised, 'start', 'Nullable(Float64)') AS start,
+    JSONExtract(summarised, 'end', 'Nullable(Float64)') AS end,
+    JSONExtract(summarised, 'speakers', 'Array(String)') AS speakers,
+    JSONExtract(summarised, 'entities', 'Array(String)') AS entities,
+    JSONExtractString(summarised, 'sentiment') AS sentiment,
+    JSONExtractString(closed, 'reason') AS closed_by,
+    arrayMap(line -> concat(cited, line), JSONExtract(summarised, 'evidence', 'Array(String)')) AS evidence
+FROM
+(
+    SELECT
+        tenant,
+        meeting_id,
+        argMaxIf(data, (seq, ordinal), type = 'topic.closed') AS closed,
+        argMaxIf(data, (seq, ordinal), type = 'topic.summarised') AS summarised
+    FROM events
+    WHERE type IN ('topic.closed', 'topic.summarised')
+    GROUP BY tenant, meeting_id, JSONExtractString(data, 'id')
+)
+ORDER BY tenant, meeting_id, first_position;
+
+-- Each decision and task in its latest revision; `decisions` and `actions` read from here.
+CREATE OR REPLACE VIEW latest_items AS
+SELECT
+    tenant,
+    meeting_id,
+    type,
+    JSONExtractString(data, 'id') AS item_id,
+    argMax(data, (seq, ordinal)) AS item,
+    JSONExtract(item, 'revision', 'UInt32') AS revision,
+    JSONExtractString(item, 'text') AS text,
+    JSONExtract(item, 'speaker', 'Nullable(String)') AS speaker,
+    JSONExtract(item, 'start', 'Nullable(Float64)') AS start,
+    arrayMap(line -> concat('utterance:', meeting_id, '/', line), JSONExtract(item, 'evidence', 'Array(String)')) AS evidence
+FROM events
+WHERE type IN ('decision.recorded', 'action.recorded')
+GROUP BY tenant, meeting_id, type, item_id
+ORDER BY tenant, meeting_id, min((seq, ordinal));
+
+CREATE OR REPLACE VIEW decisions AS
+SELECT
+    tenant, meeting_id, item_id AS id, revision, text,
+    JSONExtractString(item, 'status') AS status,
+    speaker, start, evidence
+FROM latest_items
+WHERE type = 'decision.recorded';
+
+CREATE OR REPLACE VIEW actions AS
+SELECT
+    tenant, meeting_id, item_id AS id, revision, text,
+    JSONExtract(item, 'owner', 'Nullable(String)') AS owner,
+    toDate32OrNull(JSONExtractString(item, 'due')) AS due,
+    JSONExtract(item, 'due_text', 'Nullable(String)') AS due_text,
+    speaker, start, evidence
+FROM latest_items
+WHERE type = 'action.recorded';

@@ -1,0 +1,1 @@
+"""What a user can do, whichever door they come through."""

@@ -1,0 +1,78 @@
+"""Address what a file holds: which tenant, meeting or service each of its inputs belongs to."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from minutestream.errors import InputError
+from minutestream.schemas.events import Key, derive_id
+from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingEnded, MeetingInput, SpeechReceived
+from minutestream.settings import Settings
+from minutestream.transcripts.limits import clean_name
+from minutestream.transcripts.reading import Message
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user said about a file, which stands over what the file says."""
+
+    stem: str
+    meeting: str | None = None
+    date: dt.date | None = None
+    source: str | None = None
+
+
+@dataclass
+class Submission:
+    """One key's inputs, in order, with its headers merged into one."""
+
+    header: MeetingDescribed = field(default_factory=MeetingDescribed)
+    inputs: list[Input] = field(default_factory=list)
+    default_title: str | None = None
+
+    @property
+    def speech(self) -> list[SpeechReceived]:
+        return [line for line in self.inputs if isinstance(line, SpeechReceived)]
+
+
+def address(messages: Sequence[Message], settings: Settings, given: Given) -> dict[Key, Submission]:
+    tenant = settings.tenant
+    if other := next((message.tenant for message in messages if message.tenant not in (None, tenant)), None):
+        raise InputError(f"a line is for the tenant {other!r}, but this command runs as {tenant!r}. Give --tenant.")
+    named = list(dict.fromkeys(m.name for m in messages if m.name and isinstance(m.body, MeetingInput)))
+    if given.meeting and len(named) > 1:
+        raise InputError(f"it holds {len(named)} meetings, which --meeting would mix into one.")
+    derived = None if given.meeting or len(named) == 1 else _name_from_speech(messages, given.stem)
+
+    submissions: dict[Key, Submission] = {}
+    for body, name, _ in messages:
+        if isinstance(body, MeetingInput):
+            key = Key(tenant, "meeting", given.meeting or name or derived or named[0])
+        else:
+            key = Key(tenant, "service", name or "")
+        submission = submissions.setdefault(
+            key, Submission(default_title=_title(given) if key.name == derived else None)
+        )
+        if isinstance(body, MeetingDescribed):
+            submission.header = body.over(submission.header)
+        elif isinstance(body, SpeechReceived):
+            submission.inputs.append(replace(body, source=body.source or given.source))
+        elif isinstance(body, MeetingEnded):
+            submission.inputs.append(body)
+        else:
+            time = body.time.replace(tzinfo=body.time.tzinfo or settings.timezone)
+            submission.inputs.append(replace(body, time=time.astimezone(dt.UTC)))
+    for key, submission in submissions.items():
+        if key.kind == "meeting":
+            submission.header = MeetingDescribed(date=given.date).over(submission.header)
+    return submissions
+
+
+def _title(given: Given) -> str | None:
+    return clean_name(given.stem[:150], "the file's name")
+
+
+def _name_from_speech(messages: Sequence[Message], stem: str) -> str:
+    """Two files named `transcript.vtt` never mix, and the same file twice is one meeting."""
+    speech = [(m.body.speaker, m.body.text) for m in messages if isinstance(m.body, SpeechReceived)]
+    return f"{_title(Given(stem)) or 'meeting'}-{derive_id(speech)[:8]}"

@@ -1,0 +1,1 @@
+"""The commit log in ClickHouse, and queries on it."""

@@ -1,0 +1,1 @@
+"""The batch step, and the runtime that drives it."""

@@ -1,0 +1,33 @@
+"""The batch step: inputs in, and every event that follows from them out. It stores nothing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+
+from minutestream.agents import minutes, segmenter, transcript
+from minutestream.agents.agent import Agent, State
+from minutestream.models.encoder import Encoder
+from minutestream.models.heads import Heads
+from minutestream.schemas.events import Event, Key
+from minutestream.streams.encoding import with_vectors
+from minutestream.streams.state import KeyState
+
+
+class Step:
+    def __init__(self, encoder: Encoder, heads: Heads) -> None:
+        self._encoder = encoder
+        self._transcript = Agent(transcript.evolve, transcript.decide)
+        self._segmenter = Agent(segmenter.evolve, partial(segmenter.decide, heads))
+        self._minutes = Agent(minutes.evolve, partial(minutes.decide, heads))
+
+    def run(self, states: Mapping[Key, KeyState], inputs: Sequence[Event]) -> list[Event]:
+        """The states move on in place. Unless the result is then committed, they must be thrown away."""
+        events = [event for event in inputs if states[event.key].admit(event)]
+        events = _through(self._transcript, lambda key: states[key].transcript, events)
+        events = with_vectors(events, self._encoder)
+        events = _through(self._segmenter, lambda key: states[key].segmenter, events)
+        return _through(self._minutes, lambda key: states[key].notes, events)
+
+
+def _through(agent: Agent[State], state_of: Callable[[Key], State], events: Sequence[Event]) -> list[Event]:
+    return [out for key, run in groupby(events, lambda event: event.key) for out in agent.run(state_of(key), run)]

@@ -1,0 +1,1 @@
+"""The topic catalogue, and which partition a key belongs to."""
