@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -11,17 +12,23 @@ import safetensors.numpy
 from torch import nn
 
 from minutestream.models.encoder import DEFAULT_ENCODER, PROBES, Encoder
-from minutestream.models.heads import FOLDER
+from minutestream.models.heads import FOLDER, Array
 from minutestream.models.vectors import Vectors
 from training.acts import act_runs
 from training.boundaries import boundary_runs, spliced
 from training.meetings import Meeting, encode, invented, public
-from training.network import Run, fit
+from training.network import Run, fit, vocabulary_of
 from training.titles import fit_titles, lexicon_of, title_examples
 from training.vector_cache import CachedEncoder
 
-MEMBERS = {"acts": 3, "boundary": 2, "title": 3}
-EPOCHS = {"acts": 10, "boundary": 4, "title": 12}
+
+class Recipe(NamedTuple):
+    members: int
+    epochs: int
+    least_meetings: int = 0  # that must say a run of words for it to be in the vocabulary
+
+
+RECIPES = {"acts": Recipe(3, 10, 6), "boundary": Recipe(2, 3, 12), "title": Recipe(3, 12)}
 SPLICES = 300
 ANONYMOUS_SHARE = 10  # one meeting in so many is also shown without speakers, as plain subtitles come
 
@@ -46,9 +53,24 @@ def centre_of(meetings: Sequence[Meeting]) -> Vectors:
     return centre
 
 
-def weights_of(head: str, members: Sequence[nn.Module]) -> dict[str, Vectors]:
+def trained(head: str, runs: Sequence[Run], meetings: Sequence[Meeting]) -> dict[str, Array]:
+    print(f"training the {head} head", file=sys.stderr)
+    recipe = RECIPES[head]
+    vocabulary = vocabulary_of(meetings, recipe.least_meetings)
+    members = [fit(runs, vocabulary, epochs=recipe.epochs, seed=seed) for seed in range(recipe.members)]
+    return weights_of(head, members) | {f"{head}_vocabulary": vocabulary}
+
+
+def trained_titles(meetings: Sequence[Meeting]) -> dict[str, Array]:
+    print("training the title head", file=sys.stderr)
+    recipe, examples = RECIPES["title"], title_examples(meetings)
+    rankers = [fit_titles(examples, epochs=recipe.epochs, seed=seed) for seed in range(recipe.members)]
+    return weights_of("title", [nn.ModuleDict({"judge": ranker}) for ranker in rankers])
+
+
+def weights_of(head: str, members: Sequence[nn.Module]) -> dict[str, Array]:
     return {
-        f"{head}.{number}.{name}": values.numpy()
+        f"{head}.{number}.{name}": values.half().numpy()
         for number, member in enumerate(members)
         for name, values in member.state_dict().items()
     }
@@ -69,24 +91,14 @@ def main() -> None:
     talk = [meeting for meeting in invented() if not meeting.is_held_out]
     encode([*talk, *ami, *qmsum], encoder)
 
-    weights = {"centre": centre_of([*talk, *qmsum]), "probes": encoder.encode(PROBES)}
-    for head, runs in (
-        ("acts", acts_data(talk, ami, encoder)),
-        ("boundary", boundary_data(talk, qmsum, weights["centre"])),
-    ):
-        print(f"training the {head} head", file=sys.stderr)
-        weights |= weights_of(head, [fit(runs, epochs=EPOCHS[head], seed=seed) for seed in range(MEMBERS[head])])
-    examples = title_examples([*talk, *qmsum])
-    rankers = [fit_titles(examples, epochs=EPOCHS["title"], seed=seed) for seed in range(MEMBERS["title"])]
-    weights |= weights_of("title", [nn.ModuleDict({"judge": ranker}) for ranker in rankers])
-    save(weights, lexicon_of([*talk, *qmsum]))
-
-
-def save(weights: dict[str, Vectors], lexicon: dict[str, list[int]]) -> None:
+    centre = centre_of([*talk, *qmsum])
+    weights: dict[str, Array] = {"centre": centre, "probes": encoder.encode(PROBES)}
+    weights |= trained("acts", acts_data(talk, ami, encoder), [*talk, *ami])
+    weights |= trained("boundary", boundary_data(talk, qmsum, centre), [*talk, *qmsum])
+    weights |= trained_titles([*talk, *qmsum])
     FOLDER.mkdir(exist_ok=True)
-    halved = {name: values.astype(np.float16) for name, values in weights.items()}
-    (FOLDER / "heads.safetensors").write_bytes(safetensors.numpy.save(halved, {"encoder": DEFAULT_ENCODER}))
-    (FOLDER / "title_words.json").write_bytes(orjson.dumps(lexicon))
+    (FOLDER / "heads.safetensors").write_bytes(safetensors.numpy.save(weights, {"encoder": DEFAULT_ENCODER}))
+    (FOLDER / "title_words.json").write_bytes(orjson.dumps(lexicon_of([*talk, *qmsum])))
 
 
 if __name__ == "__main__":

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 from minutestream.language.deadlines import Deadline
-from minutestream.language.people import name_given_work, named_speaker
+from minutestream.language.people import is_promise, is_request, name_given_work, named_speaker
 from minutestream.models.acts import Acts
 from minutestream.models.network import REACH
 from minutestream.models.sentence import Sentence
 
 Kind = Literal["decision", "task"]
 
-STATES: dict[Kind, float] = {"decision": 0.35, "task": 0.35}  # the probability from which a sentence states one
-REPLIES = 0.3
+STATES: dict[Kind, float] = {"decision": 0.4, "task": 0.3}  # the probability from which a sentence states one
+SAYS_YES = 0.35
 LIKELY = 0.5
+SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class Exchange:
     def states(self, kind: Kind) -> bool:
         return bool(getattr(self.acts, kind) >= STATES[kind] and self.sentence.content)
 
+    def confirms(self, kind: Kind, *, is_next: bool) -> bool:
+        """Straight after a statement, any kind of yes is a yes to it."""
+        if is_next and not self.states("decision"):
+            is_taking = kind == "task" and self.acts.owns >= SURE and self.acts.task < LIKELY
+            return is_taking or self.acts.agrees + self.acts.accepts >= SAYS_YES
+        return (self.acts.agrees if kind == "decision" else self.acts.accepts) >= LIKELY
+
     def earlier(self) -> Iterator[Sentence]:
         """The sentences just before this one, nearest first."""
         return reversed(self.sentences[max(0, self.place - 3) : self.place])
@@ -43,7 +51,7 @@ class Exchange:
         replies = []
         for place in range(self.place + 1, min(self.place + REACH, len(self.sentences))):
             reply = Exchange(self.sentences, self.all_acts, place)
-            if (reply.acts.agrees if kind == "decision" else reply.acts.accepts) >= REPLIES:
+            if reply.confirms(kind, is_next=place - self.place <= 2):
                 replies.append(reply)
             if reply.states(kind):
                 break
@@ -53,16 +61,17 @@ class Exchange:
         return [part.sentence.utterance.id for part in (self, *self.replies(kind))]
 
     def owner(self, speakers: Collection[str]) -> str | None:
-        """Whoever promised or accepted it, or else whoever it was given to by name."""
-        parts = [self, *self.replies("task")]
-        likeliest = max(parts, key=lambda part: part.acts.owns)
-        if likeliest.acts.owns >= LIKELY and likeliest.sentence.speaker:
-            return likeliest.sentence.speaker
-        others = [speaker for speaker in speakers if speaker != self.sentence.speaker]
+        """Whoever promised it. Or else whoever accepted it, or was given it by name."""
+        speaker, replies = self.sentence.speaker, self.replies("task")
+        is_asked = is_request(self.sentence.text) and not is_promise(self.sentence.text)
+        if speaker and not is_asked and (self.acts.owns >= SURE or is_promise(self.sentence.text)):
+            return speaker
+        accepters = [r.sentence.speaker for r in replies if r.sentence.speaker != speaker and r.acts.owns >= LIKELY]
+        others = [other for other in speakers if other != speaker]
         turn = [self.sentence, *(s for s in self.earlier() if s.utterance is self.sentence.utterance)]
-        named = (named_speaker(sentence.text, others) or name_given_work(sentence.text) for sentence in turn)
-        accepted = (part.sentence.speaker for part in parts if part.sentence.speaker in others)
-        return next(filter(None, [*named, *accepted]), None)
+        named = [named_speaker(sentence.text, others) or name_given_work(sentence.text) for sentence in turn]
+        volunteer = speaker if not is_asked and self.acts.owns >= LIKELY else None
+        return next(filter(None, [*accepters, *named, volunteer]), None)
 
     def deadline(self) -> Deadline | None:
         """One that the owner gives in reply stands over the one that was asked for."""

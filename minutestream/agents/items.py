@@ -14,9 +14,11 @@ from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded
 
 Record = DecisionRecorded | ActionRecorded
 
-NEAR = 4  # utterances within which a second statement is usually about the same thing
-SAME = 1.0  # the likeness from which it is
+NEAR = 3  # utterances within which a second statement is usually about the same thing
+SAME = 1.1  # the likeness from which it is
 RELATED = 0.5  # the likeness from which a reversal or a handover can be about it
+HANDS_OVER = 0.3
+REVERSES = 0.3
 MOST_EVIDENCE = 6
 
 
@@ -36,10 +38,12 @@ def changes(exchange: Exchange, known: Mapping[str, Item], setting: Setting) -> 
     if exchange.states("decision"):
         yield from _decision(exchange, [i for i in known.values() if isinstance(i.record, DecisionRecorded)], setting)
     tasks = [item for item in known.values() if isinstance(item.record, ActionRecorded)]
-    if exchange.acts.hands_over >= LIKELY and (task := _closest(exchange, tasks, RELATED)):
+    if exchange.acts.hands_over >= HANDS_OVER and (task := _closest(exchange, tasks, RELATED)):
         yield from _revised_task(task, exchange, setting, is_handover=True)
     elif exchange.states("task"):
-        if task := _closest(exchange, tasks, SAME - exchange.acts.restates):
+        owner = exchange.owner(setting.speakers)
+        fitting = [task for task in tasks if _owner(task) in (owner, None) or not owner]
+        if task := _closest(exchange, fitting, SAME - exchange.acts.restates) or _closest(exchange, tasks, SAME + 0.2):
             yield from _revised_task(task, exchange, setting, is_handover=False)
         else:
             yield _new_task(f"A{len(tasks) + 1}", exchange, setting)
@@ -56,7 +60,7 @@ def revised(before: Record, after: Record) -> Iterator[Record]:
 
 def _decision(exchange: Exchange, decisions: list[Item], setting: Setting) -> Iterator[Record]:
     standing = [i for i in decisions if isinstance(i.record, DecisionRecorded) and i.record.status == "standing"]
-    is_reversal = exchange.acts.reverses >= LIKELY
+    is_reversal = exchange.acts.reverses >= REVERSES
     earlier = _closest(exchange, standing, RELATED if is_reversal else SAME - exchange.acts.restates)
     if earlier and isinstance(record := earlier.record, DecisionRecorded):
         if not is_reversal or _distance(exchange, earlier) <= 2:
@@ -104,6 +108,10 @@ def _revised_task(item: Item, exchange: Exchange, setting: Setting, *, is_handov
     due_text = (new.due_text or task.due_text) if goes_on else (task.due_text or new.due_text)
     updated = replace(task, owner=owner, due_text=due_text, evidence=_cited(*task.evidence, *new.evidence))
     yield from revised(task, with_due_date(updated, setting.date))
+
+
+def _owner(item: Item) -> str | None:
+    return item.record.owner if isinstance(item.record, ActionRecorded) else None
 
 
 def _with_subject(text: str, exchange: Exchange) -> str:

@@ -35,6 +35,7 @@ class Notes:
     open_sentences: list[Sentence] = field(default_factory=list)
     recent: list[Sentence] = field(default_factory=list)  # those not judged yet, with their context
     ripe: range = range(0)  # the places in `recent` that the latest event made ready to judge
+    titles: list[str] = field(default_factory=list)
     items: dict[str, Item] = field(default_factory=dict)
 
 
@@ -52,6 +53,7 @@ def evolve(state: Notes, event: Body) -> Notes:
         case TranscriptClosed():
             _ripen(state, [], waiting=0)
         case TopicSummarised():
+            state.titles.append(event.title)
             last = next(u.position for u in state.open_utterances if u.lines[-1] == event.last)
             state.open_utterances = [u for u in state.open_utterances if u.position > last]
             state.open_sentences = [s for s in state.open_sentences if s.utterance.position > last]
@@ -67,7 +69,7 @@ def decide(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
         case TopicClosed():
             said = [u for u in state.open_utterances if u.position <= event.last_position]
             sentences = [s for s in state.open_sentences if s.utterance.position <= event.last_position]
-            return [write_up(heads, event.id, said, sentences, state.speakers)]
+            return [write_up(heads, event.id, said, sentences, state.speakers, state.titles)]
         case MeetingDescribed():
             tasks = [item.record for item in state.items.values() if isinstance(item.record, ActionRecorded)]
             return [record for task in tasks for record in revised(task, with_due_date(task, state.date))]

@@ -23,9 +23,9 @@ LONGEST = 4500  # half an hour
 
 # A cut needs log odds above BAR. The bar falls as a topic grows, and rises as the meeting does, since a long
 # meeting wants long topics. So does the stretch in which a cut must be the best one.
-BAR = -1.0
-PER_TOPIC_LENGTH = 1.0
-PER_MEETING_LENGTH = 1.0
+BAR = -1.4
+PER_TOPIC_LENGTH = 1.2
+PER_MEETING_LENGTH = 1.8
 USUAL_TOPIC, USUAL_MEETING, LONG_MEETING = 100, 600, 6000
 RIVALS_SHARE = 1 / 15
 

@@ -6,9 +6,10 @@ from statistics import fmean
 
 import numpy as np
 
+from minutestream.language.cues import announced_subject
 from minutestream.language.entities import entities_in
-from minutestream.language.people import without_names
-from minutestream.language.text import has_han, join, language_of
+from minutestream.language.people import named_speaker, without_names
+from minutestream.language.text import count_words, has_han, join, language_of, tokens
 from minutestream.language.wording import as_statement
 from minutestream.models.acts import Acts
 from minutestream.models.heads import Heads
@@ -17,7 +18,10 @@ from minutestream.models.vectors import cosine
 from minutestream.schemas.outputs import Sentiment, TopicSummarised, UtteranceRecorded
 
 MOOD = 0.4  # the mean probability from which a topic counts as negative or positive
-LONG_TOPIC = 600  # words; from here a summary has three sentences, and a title may have two phrases
+LONG_TOPIC = 600  # words; from here a summary has three sentences
+OPENING_SENTENCES = 3
+RUNNER_UP = 1.0  # a second phrase within this score of the best joins it in the title
+REUSED = 1.5
 
 
 def write_up(
@@ -26,10 +30,11 @@ def write_up(
     said: Sequence[UtteranceRecorded],
     sentences: Sequence[Sentence],
     speakers: Collection[str],
+    earlier_titles: Collection[str],
 ) -> TopicSummarised:
     acts = heads.acts(sentences) if sentences else []
     is_long = sum(sentence.words for sentence in sentences) >= LONG_TOPIC
-    title = _title(heads, sentences, speakers, is_long=is_long) or said[0].text[:40]
+    title = _title(heads, sentences, speakers, earlier_titles) or said[0].text[:40]
     key_sentences = _key_sentences(heads, sentences, acts, count=3 if is_long else 2)
     times = [time for utterance in said for time in (utterance.start, utterance.end) if time is not None]
     return TopicSummarised(
@@ -47,16 +52,28 @@ def write_up(
     )
 
 
-def _title(heads: Heads, sentences: Sequence[Sentence], speakers: Collection[str], *, is_long: bool) -> str:
-    ranked = [phrase for _, phrase in heads.titles(sentences, speakers)] if sentences else []
+def _title(heads: Heads, sentences: Sequence[Sentence], speakers: Collection[str], earlier: Collection[str]) -> str:
+    """What the chair called it, or else the one or two phrases that the title head likes best."""
+    announced = (announced_subject(sentence.text) for sentence in sentences[:OPENING_SENTENCES])
+    title = next((subject for subject in announced if subject and not named_speaker(subject, speakers)), None)
+    if not title and sentences:
+        used = " ".join(earlier).lower()  # what the whole meeting is about tells no topic from another
+        ranked = [(score - REUSED * (p.text.lower() in used), p.text) for score, p in heads.titles(sentences, speakers)]
+        title = _one_or_two(sorted(ranked, reverse=True))
+    title = title or ""
+    return title[:1].upper() + title[1:] if title.partition(" ")[0].islower() else title
+
+
+def _one_or_two(ranked: Sequence[tuple[float, str]]) -> str:
     if not ranked:
         return ""
-    best, title = ranked[0], ranked[0].text
-    stems = [key[:4] for key in best.keys]
-    second = next((phrase for phrase in ranked[1:8] if not any(stem in phrase.text.lower() for stem in stems)), None)
-    if second and is_long and len(best.keys) + len(second.keys) <= 5:
-        title = f"{title}与{second.text}" if has_han(title + second.text) else f"{title} and {second.text}"
-    return title[0].upper() + title[1:] if title.partition(" ")[0].islower() else title
+    top, best = ranked[0]
+    stems = {token[:4] for token in tokens(best)}
+    for score, other in ranked[1:]:
+        is_new = stems.isdisjoint(token[:4] for token in tokens(other))
+        if score > top - RUNNER_UP and is_new and count_words(f"{best} {other}") <= 6 and " and " not in best + other:
+            return f"{best}与{other}" if has_han(best + other) else f"{best} and {other}"
+    return best
 
 
 def _key_sentences(heads: Heads, sentences: Sequence[Sentence], acts: Sequence[Acts], *, count: int) -> list[Sentence]:

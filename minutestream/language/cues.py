@@ -3,6 +3,7 @@
 import re
 
 from minutestream.language.numbers import CARDINAL
+from minutestream.language.vocabulary import words_of
 
 OPENING_CHARACTERS = 160  # a cue later than this does not open its utterance
 
@@ -19,8 +20,29 @@ _AGENDA_CUE = re.compile(
 _LOOKS_AHEAD = re.compile(
     r"\b(?:first|before|until|under|later)\b|第一[个個项項]|之前|再说|再說|放到|留到", re.IGNORECASE
 )
+_ANNOUNCEMENT = re.compile(
+    rf"(?:\b(?:(?:first|{_NEW}) (?:agenda item|item|topic|thing|one|up)(?: on the agenda)?|item(?: number)? {CARDINAL})"
+    r"(?:[,:.]| is)|\b(?:next|first|last|lastly|finally)[,:]"
+    r"|\b(?:(?:start|begin) with|(?:move|moving) on to|turn to|brings us to|let'?s (?:talk about|discuss|look at)))"
+    r" (?:the |our |this )?(?P<en>[\w'’&/-]+(?: [\w'’&/-]+){0,5})(?=[.,?!]|$)"
+    r"|(?:(?:议题|議題|话题|話題|件事)[是，：]|(?:先|再|最[后後]|接下[来來]|下面)(?:[说說聊讲講看]{1,2}|讨论|討論)(?:一下|下)?)"
+    r"(?:关于|關於)?(?P<zh>\w{2,14}?)(?:的事儿?|的问题|吧|啊)?(?=[，。？ ]|$)",
+    re.IGNORECASE,
+)
+_LINKS = ("of", "and", "for", "the", "的", "和")
 
 
 def opens_agenda_item(text: str) -> bool:
     cue = _AGENDA_CUE.search(text[:OPENING_CHARACTERS])
     return cue is not None and not _LOOKS_AHEAD.search(text[: cue.end() + 2])
+
+
+def announced_subject(text: str) -> str | None:
+    """The "office move" of "Next topic, the office move.": the title that the chair gave it."""
+    for found in _ANNOUNCEMENT.finditer(text):
+        subject = found["en"] or found["zh"]
+        words = words_of(subject)
+        inside = all(word.is_content or word.key in _LINKS or word.tag == "a" for word in words[1:-1])
+        if words[0].is_content and words[-1].is_content and inside:
+            return subject
+    return None

@@ -10,7 +10,18 @@ from minutestream.language.vocabulary import FUNCTION_WORDS, Word, words_of
 
 MOST = 8
 
-_NOT_NAMES = FUNCTION_WORDS | {*WEEKDAYS, *MONTHS, "mr", "mrs", "ms", "dr", "mm-hmm", "uh-huh", "god"}
+_NOT_NAMES = FUNCTION_WORDS | {
+    *WEEKDAYS,
+    *(f"{day}s" for day in WEEKDAYS),
+    *MONTHS,
+    "mr",
+    "mrs",
+    "ms",
+    "dr",
+    "mm-hmm",
+    "uh-huh",
+    "god",
+}
 _AMOUNT = re.compile(r"[$£€¥] ?\d[\d,.]*\d?(?:k|m| million| billion)?\b|\d[\d.]* ?(?:%|percent\b|[万亿]元?|元)")
 _HAN_NAMES = ("ns", "nt", "nz", "nrt")  # places, bodies, other proper nouns, foreign names
 

@@ -13,9 +13,28 @@ _ROLES = frozenset("speaker spk unknown guest room team manager project lead use
 _NAME = r"(?P<name>[A-ZÀ-Þ][a-zß-ÿ]+)"
 _GIVEN_WORK = [
     re.compile(rf"(?:^|[.,?] ){_NAME},? (?:can|could|would|will) you\b"),
-    re.compile(rf"(?:^|[.,?] |\b(?:and|so) ){_NAME}(?: will| is going to| is to|'ll) (?!be\b)"),
+    # "Parents will need a letter" has a capital too.
+    re.compile(rf"(?:^|[.,?] |\b(?:and|so) ){_NAME}(?<!s)(?<!ing)(?: will| is going to| is to|'ll) (?!be\b)"),
     re.compile(rf"(?:^|[，。])(?P<name>[小老][{HAN}]|[{HAN}](?:{_TITLES}))，?你"),
 ]
+
+
+_PROMISE = re.compile(
+    r"\b(?:i'?ll|i will|i can(?!'?t)|i'?m going to|let me(?! know))\b"
+    r"|我(?:们.{0,3})?[来來去]|(?:^|[，。 那])我(?![们們的看想要说說]|觉得|覺得|建议|希望)[^你您]*$",
+    re.IGNORECASE,
+)
+_REQUEST = re.compile(
+    r"\b(?:(?:can|could|would|will) you|some(?:one|body))\b|(?<![给給发發跟诉訴和找帮幫])[你您]|有人", re.IGNORECASE
+)
+
+
+def is_promise(text: str) -> bool:
+    return _PROMISE.search(text.replace("’", "'")) is not None
+
+
+def is_request(text: str) -> bool:
+    return _REQUEST.search(text) is not None
 
 
 def named_speaker(text: str, speakers: Collection[str]) -> str | None:

@@ -17,9 +17,10 @@ _ZH_OPENERS = (
     "好的?|好[吧嘞啊]|行[吧啊]?|成|对[的啊了]?|對|是的|嗯+|哦|哎|啊|那行|那好|这样吧?|這樣吧?|可以|没问题|沒問題"
     "|收到|明白|得嘞|谢谢|另外|还有|還有|那?就这么定了|我同意|同意"
 )
+_POINTED_AT = "个個些样樣边邊里裡儿兒种種一两兩二三四五几幾天次时時会會台批块塊位条條家份张張款套年"  # after 那, "that"
 _OPENERS = re.compile(
     rf"^(?:(?:{_EN_OPENERS})[,.!:] |(?!(?:{_NEEDS_COMMA}|so far|well over)\b)(?:{_EN_OPENERS}) "
-    rf"|(?:{_ZH_OPENERS})[，。！、]|所以说?|然[后後]呢?|那[么麼]|其实|但是|那(?=[就我你咱])(?:就(?!是))?)+",
+    rf"|(?:{_ZH_OPENERS})[，。！、]|所以说?|然[后後]呢?|那[么麼]|其实|但是|那(?:就(?!是)|(?![{_POINTED_AT}])))+",
     re.IGNORECASE,
 )
 _ASIDES = re.compile(r", (?:you know|i mean|like|sort of|kind of),|\b(?:you know|i mean), ", re.IGNORECASE)
@@ -31,10 +32,10 @@ _CLOSERS = re.compile(
 )
 _TASK_FRAME = re.compile(
     r"(?:(?:can|could|would|will) (?:you|someone|somebody)|i(?:'?ll| will| can| shall|(?:'?m| am) go(?:ing to|nna))"
-    r"|(?:i|we|you|someone|somebody)(?:'ll)? (?:needs? to|have to|has to|should)|i(?:'d like| need| want) you to|let me"
-    r"|we(?:'ll| will)|please)(?: (?:please|just|also|maybe|then|go and|quickly))* (?!not\b|never\b|be\b|have\b|need\b)"
-    r"|(?:麻烦你?|请你|你(?:能不能|可不可以)(?:帮我)?|你(?:来|去|帮我)?(?![们們的这那俩]))"
-    r"|我(?:来|會|会)?(?![们們的这那俩也就是觉看想])",
+    r"|(?:i|we|you|someone|somebody)(?:'ll)? (?:needs? to|have to|has to|should)|i(?:'d like| need| want) you to"
+    r"|let me|we(?:'ll| will)|please)(?: (?:please|just|also|maybe|then|go and|quickly))*+"
+    r" (?!(?:not|never|be|have|need)\b)"
+    r"|麻烦你?|请你|你(?:来|去|帮我)?(?![们們的这那俩看说])|我(?:来|會|会(?!后))?(?![们們的这那俩也就是觉看想不没])",
     re.IGNORECASE,
 )
 _DECISION_FRAME = re.compile(
@@ -42,6 +43,7 @@ _DECISION_FRAME = re.compile(
     r"(?: just)? (?!not\b|say\b)|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)|我?(?:觉得|建议)，?|要不然?(?!要)",
     re.IGNORECASE,
 )
+_ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{4,}?)吗?？")
 _SENTENCE = re.compile(r".+?(?:[.?!](?= [^a-z])|[。？！]|$)")
 
 
@@ -51,7 +53,7 @@ def as_statement(text: str) -> str:
 
 def as_task(text: str) -> str:
     """ "Could you ring the bank?" and "I'll ring the bank" are both "Ring the bank." """
-    return _unframed(text, _TASK_FRAME)
+    return _unframed(_ASKED.sub(r"\1\2。", text), _TASK_FRAME)
 
 
 def as_decision(text: str) -> str:

@@ -1,5 +1,6 @@
 """The sentence-transformers encoder: loaded on first use, and from the network only if it is not here yet."""
 
+import atexit
 import gc
 import os
 from collections.abc import Callable, Sequence
@@ -78,6 +79,7 @@ class Encoder:
         finally:
             gc.freeze()
             gc.enable()
+            atexit.register(gc.unfreeze)  # Triton reports frozen objects as leaks
         if self._probe_vectors is not None and not _agree(_encode(model, PROBES), self._probe_vectors):
             raise ModelError(
                 f"{self._name} is not the encoder that the classifiers were trained on, which is {self.id}."

@@ -6,21 +6,31 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from minutestream.language.text import has_han, tokens
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 
-BUCKETS = 2**15
 LOOK_BACK = 3  # sentences before a sentence that its features depend on
 
 
+Hashes = NDArray[np.uint32]
+
+
 @lru_cache(maxsize=4096)
-def hashed_words(text: str) -> tuple[int, ...]:
+def hashed_runs(text: str) -> Hashes:
     """Runs of one to three words, with the sentence's edges. Punctuation is left out, as recognisers often do."""
     words = ["^", *(token.replace("'", "") for token in tokens(text)), "$"]
     runs = {" ".join(words[start : start + size]) for size in (1, 2, 3) for start in range(len(words) - size + 1)}
-    return tuple(sorted(zlib.crc32(run.encode()) % BUCKETS for run in runs))
+    return np.array(sorted(zlib.crc32(run.encode()) for run in runs), np.uint32)
+
+
+def known_runs(text: str, vocabulary: Hashes) -> NDArray[np.intp]:
+    """The places of the sentence's runs in a sorted vocabulary. There is always one: the sentence's edge."""
+    hashes = hashed_runs(text)
+    places = np.searchsorted(vocabulary, hashes) % len(vocabulary)
+    return places[vocabulary[places] == hashes]
 
 
 def turn_features(sentences: Sequence[Sentence]) -> Vectors:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from minutestream.models.features import LOOK_BACK, hashed_words, turn_features
+from minutestream.models.features import LOOK_BACK, Hashes, known_runs, turn_features
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 
@@ -18,10 +18,10 @@ CONTEXT = REACH + LOOK_BACK
 Weights = Mapping[str, Vectors]
 
 
-def in_context(weights: Weights, sentences: Sequence[Sentence]) -> Vectors:
+def in_context(weights: Weights, vocabulary: Hashes, sentences: Sequence[Sentence]) -> Vectors:
     """One row a sentence, informed by its neighbours."""
-    bags = [hashed_words(sentence.text) for sentence in sentences]
-    words = np.stack([weights["words.weight"][list(bag)].sum(axis=0) / len(bag) ** 0.5 for bag in bags])
+    bags = [known_runs(sentence.text, vocabulary) for sentence in sentences]
+    words = np.stack([weights["words.weight"][bag].sum(axis=0) / len(bag) ** 0.5 for bag in bags])
     vectors = np.stack([sentence.vector for sentence in sentences])
     hidden = _relu(
         _linear(weights, "sentence", np.hstack([vectors * vectors.shape[1] ** 0.5, words, turn_features(sentences)]))
