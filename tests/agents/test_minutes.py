@@ -1,0 +1,73 @@
+"""The shipped heads on plain cases. How well they do on real talk is measured, not tested: docs/measurements.md."""
+
+import datetime as dt
+
+import pytest
+
+from minutestream.schemas.inputs import MeetingDescribed
+from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, TopicSummarised
+from tests.builders import dialogue, only, through
+
+OPENING = "Ola: The delivery van broke down twice last week.\nRaj: The garage says that the gearbox is worn out.\n"
+SMALL_TALK = "\nOla: It has been a long winter.\nRaj: It certainly has." * 4
+
+
+def found(step, kind, text, **options):
+    events = through(step, [MeetingDescribed(date=dt.date(2026, 3, 3)), *dialogue(text)], **options)
+    return list({item.id: item for item in only(kind, events)}.values())
+
+
+@pytest.mark.parametrize(
+    ("exchange", "owner", "due", "evidence"),
+    [
+        ("Ola: Could you get a quote for a new gearbox by Friday?\nRaj: Yes, will do.", "Raj", 6, ("2", "3")),
+        ("Raj: I'll call the leasing company tomorrow.\nOla: It rained all day.", "Raj", 4, ("2",)),
+        ("ola: can you send me the repair invoices by thursday\nraj: sure no problem", "raj", 5, ("2", "3")),
+        ("Ola: Raj，你下周三之前把 gearbox 的报价发给我。\nRaj: 好的，没问题。", "Raj", 11, ("2", "3")),
+    ],
+)
+def test_a_task_has_its_owner_date_and_evidence(step, exchange, owner, due, evidence):
+    (task,) = found(step, ActionRecorded, OPENING + exchange)
+    assert (task.owner, task.due, task.evidence) == (owner, dt.date(2026, 3, due), evidence)
+
+
+def test_what_was_not_said_is_none(step):
+    (task,) = found(step, ActionRecorded, OPENING + "Ola: Somebody needs to ring the leasing company about the van.")
+    assert (task.owner, task.due, task.due_text) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    "exchange",
+    [
+        "Raj: I'll share my screen so you can see the invoice.\nOla: It is rather small.",
+        "Raj: I called the leasing company yesterday.\nOla: Good.",
+        "Ola: We could sell the van.\nRaj: No, we can't, it belongs to the bank.\nOla: Forget it, then.",
+    ],
+)
+def test_talk_that_only_sounds_like_an_item(step, exchange):
+    assert found(step, ActionRecorded | DecisionRecorded, OPENING + exchange) == []
+
+
+def test_a_decision_is_recorded_while_the_meeting_runs(step):
+    exchange = "Ola: Then let's lease an electric van instead.\nRaj: Agreed."
+    (decision,) = found(step, DecisionRecorded, OPENING + exchange + SMALL_TALK, end=False)
+    assert (decision.text, decision.speaker, decision.evidence) == ("Lease an electric van instead.", "Ola", ("2", "3"))
+
+
+def test_a_recap_adds_evidence_and_no_second_task(step):
+    text = OPENING + "Raj: I'll get a quote for the gearbox." + SMALL_TALK
+    (task,) = found(step, ActionRecorded, text + "\nRaj: So, to recap, I'll get the gearbox quote by Friday.")
+    assert (task.revision, task.evidence[0], task.due_text) == (2, "2", "by Friday")
+
+
+def test_a_topic_is_written_up_from_its_own_words(step):
+    text = """
+        Ola: Let's start with the delivery van.
+        Raj: The van broke down twice last week, and we lost the Harbour Foods order.
+        Ola: That's awful, they were furious, and it's the third failure this month.
+        Raj: The garage says that the gearbox is ruined and the repair will cost $4,000.
+    """
+    (topic,) = found(step, TopicSummarised, text)
+    assert (topic.title, topic.speakers, topic.sentiment) == ("Delivery van", ("Ola", "Raj"), "negative")
+    assert topic.entities == ("Harbour Foods", "$4,000")
+    assert all(dialogue(text)[int(line)].text in topic.summary for line in topic.evidence)

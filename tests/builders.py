@@ -1,0 +1,54 @@
+"""Short ways to make meetings. Everyone in the tests is invented."""
+
+import datetime as dt
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from minutestream.schemas.events import Key, received
+from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
+from minutestream.streams.state import KeyState
+
+ROOT = Path(__file__).parent.parent
+ENGLISH, CHINESE = ROOT / "examples/product-sync.vtt", ROOT / "examples/产品周会.vtt"
+COMMAND = str(Path(sys.executable).with_name("minutestream"))
+KEY = Key("default", "meeting", "m")
+NOW = dt.datetime(2026, 3, 3, 10, tzinfo=dt.UTC)
+
+
+def inputs(*bodies, key=KEY):
+    return [received(key, body, time=NOW, actor="tester") for body in bodies]
+
+
+def dialogue(text):
+    pairs = [line.strip().split(": ", 1) for line in text.strip().splitlines()]
+    return [SpeechReceived(str(number), said, speaker) for number, (speaker, said) in enumerate(pairs)]
+
+
+def through(step, bodies, *, end=True):
+    """The bodies of all events that these inputs lead to."""
+    return [event.body for event in step.run({KEY: KeyState()}, inputs(*bodies, *[MeetingEnded()] * end))]
+
+
+def only(kind, bodies):
+    return [body for body in bodies if isinstance(body, kind)]
+
+
+def jsonl(*rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def rows_of(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, "utf-8")
+    return Path(name)
+
+
+def command(*arguments, **options):
+    """The installed command, in a process of its own."""
+    return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options)

@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from minutestream.models.encoder import Encoder
+from minutestream.models.heads import shipped_heads
+from minutestream.store.embedded import open_store
+from minutestream.streams.step import Step
+
+hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_settings(monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("MINUTESTREAM_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("MINUTESTREAM_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return Encoder(probe_vectors=shipped_heads().probe_vectors)
+
+
+@pytest.fixture(scope="session")
+def step(encoder):
+    return Step(encoder, shipped_heads())
+
+
+@pytest.fixture
+def store(tmp_path):
+    with open_store(tmp_path / "home") as opened:
+        yield opened
+
+
+@pytest.fixture
+def run(encoder, monkeypatch, capfdbinary):
+    """The command line in this process, on the real engine, with the real encoder loaded only once."""
+    from minutestream.cli.app import main
+    from minutestream.service import service
+
+    monkeypatch.setattr(service, "encoder_for", lambda *_: encoder)
+
+    def run(*arguments, stdin=None):
+        if stdin is not None:
+            Path("stdin").write_bytes(stdin.encode())
+        monkeypatch.setattr(sys, "argv", ["minutestream", *map(str, arguments)])
+        with Path("stdin" if stdin is not None else os.devnull).open() as piped, pytest.raises(SystemExit) as ended:
+            monkeypatch.setattr(sys, "stdin", piped)
+            main()
+        out, err = capfdbinary.readouterr()
+        return subprocess.CompletedProcess(arguments, ended.value.code or 0, out.decode(errors="replace"), err.decode())
+
+    return run

@@ -1,0 +1,130 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from minutestream.language.cues import opens_agenda_item
+from minutestream.language.entities import entities_in
+from minutestream.language.fillers import tidy
+from minutestream.language.people import name_given_work, named_speaker
+from minutestream.language.sentences import LONGEST, SHORTEST, split_sentences
+from minutestream.language.text import count_words, join, language_of, tokens
+from minutestream.language.wording import as_decision, as_task
+
+
+def test_chinese_is_counted_and_joined_without_spaces():
+    assert count_words("We don't ship 明天上线吧了") == 3 + 4
+    assert join(["Hello", ",", "Ana", ".", "明天", "上线", "v2", "please"]) == "Hello, Ana.明天上线v2 please"
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [("这个 API 的 latency 太高了，下周再看", "zh"), ("Ask 小林 to send the quote", "en"), ("", "en")],
+)
+def test_mixed_talk_takes_its_main_language(text, language):
+    assert language_of(text) == language
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("Um , so the the L_C_D_ {vocalsound} is , uh , out .", "so the LCD is, out."),
+        ("Drop it 100 mm in the ER.", "Drop it 100 mm in the ER."),
+        ("Mm-hmm.", "Mm-hmm."),
+        ("Mm.", "Mm."),
+        ("It is twenty twenty six, room 4 4.", "It is twenty twenty six, room 4 4."),
+        ("嗯，那个，我们我们呃下周上线。", "我们下周上线。"),
+    ],
+)
+def test_fillers_go_and_facts_stay(said, written):
+    assert tidy(said) == written
+
+
+def test_sentences_end_at_full_stops_but_not_at_titles():
+    said = "Right. Dr. Osei saw 3.5 percent of them. We start again on Monday. Okay."
+    assert split_sentences(said) == ["Right. Dr. Osei saw 3.5 percent of them.", "We start again on Monday. Okay."]
+
+
+@given(st.lists(st.sampled_from(["ship", "it,", "now.", "上线", "吧，", "好。", "?"]), max_size=300))
+def test_splitting_loses_no_word_and_bounds_each_sentence(words):
+    text = " ".join(f"w{number} {word}" for number, word in enumerate(words))
+    sentences = split_sentences(text)
+    assert tokens(" ".join(sentences)) == tokens(text)
+    assert all(count_words(sentence) <= LONGEST + 4 * SHORTEST for sentence in sentences)
+
+
+@pytest.mark.parametrize(
+    ("text", "opens"),
+    [
+        ("Thank you. Next topic, the office move.", True),
+        ("okay next item is the budget", True),
+        ("Moving on to hiring.", True),
+        ("Agenda item three, parking.", True),
+        ("谢谢。下一个议题是仓库盘点。", True),
+        ("Before we get to the next item, one question.", False),
+        ("The first topic is pay, and the second topic is leave.", False),
+        ("The picker scans the next item in the basket.", False),
+        ("Prices keep moving on that market.", False),
+        ("这个放到下一个议题再说。", False),
+    ],
+)
+def test_agenda_cues(text, opens):
+    assert opens_agenda_item(text) is opens
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("daniel can you look", "Okafor, Daniel (he/him)"),
+        ("晓棠，你来。", "孟晓棠"),
+        ("让孟工看一下。", "孟晓棠"),
+        ("I will look.", None),
+        ("Will, over to you.", "Will Ames"),
+        ("Ask Sam.", None),
+        ("Ask Sam Reyes.", "Sam Reyes"),
+        ("The speaker is broken.", None),
+    ],
+)
+def test_a_name_means_the_one_speaker_whom_it_fits(text, meant):
+    speakers = ["Okafor, Daniel (he/him)", "孟晓棠", "Will Ames", "Sam Reyes", "Sam Holt", "Speaker 1"]
+    assert named_speaker(text, speakers) == meant
+
+
+def test_work_can_be_given_to_someone_who_never_spoke():
+    assert name_given_work("Good. Renée, could you get a quote?") == "Renée"
+    assert name_given_work("Okay, could you get a quote?") is None
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("Okay, so could you ring the bank?", "Ring the bank."),
+        ("yeah ill send the draft", "Send the draft."),
+        ("If legal agrees, I'll send the draft.", "If legal agrees, I'll send the draft."),
+        ("I will not sign the lease.", "I will not sign the lease."),
+        ("好的，我来整理报价吧。", "整理报价。"),
+    ],
+)
+def test_a_task_loses_its_frame_but_never_a_condition_or_a_negation(said, written):
+    assert as_task(said) == written
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("Right, let's keep the old supplier, then.", "Keep the old supplier."),
+        ("No deliveries before nine.", "No deliveries before nine."),
+        ("Let's not renew the lease.", "Let's not renew the lease."),
+        ("行，那就推迟到下月上线吧。", "推迟到下月上线。"),
+    ],
+)
+def test_a_decision_keeps_its_meaning(said, written):
+    assert as_decision(said) == written
+
+
+def test_entities_are_names_and_amounts():
+    said = [
+        "Then Harbour Freight quoted $4,200 on Monday.",
+        "I think Harbour Freight beats DHL.",
+        "样品已经寄到深圳了。",
+    ]
+    assert entities_in(said) == ["Harbour Freight", "$4,200", "DHL", "深圳"]

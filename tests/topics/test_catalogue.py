@@ -1,0 +1,34 @@
+import typing
+
+import pytest
+
+from minutestream.schemas.inputs import Input, ServiceInput
+from minutestream.schemas.outputs import Output, UtteranceEncoded
+from minutestream.topics.catalogue import CATALOGUE
+from minutestream.topics.partitions import murmur2
+
+
+def carried(**wanted):
+    topics = [topic for topic in CATALOGUE if all(getattr(topic, name) == value for name, value in wanted.items())]
+    return {event for topic in topics for event in topic.events}
+
+
+def test_every_event_but_the_vectors_has_a_topic_of_its_direction():
+    assert carried(direction="input") == set(typing.get_args(Input))
+    assert carried(direction="output") == set(typing.get_args(Output)) - {UtteranceEncoded}
+    assert carried(key="service") == set(typing.get_args(ServiceInput))
+
+
+def test_the_names_that_producers_and_subscribers_rely_on():
+    names = {topic.name for topic in CATALOGUE}
+    assert len(names) == len(CATALOGUE)
+    assert names >= {"asr.tokens", "meeting.commands", "tool.results", "monitor.signals"}
+    assert names >= {"meeting.segments", "meeting.minutes"}
+
+
+@pytest.mark.parametrize(
+    ("key", "in_java"),
+    [(b"21", -973932308), (b"foobar", -790332482), (b"a-little-bit-long-string", -985981536), (b"abc", 479470107)],
+)
+def test_keys_hash_as_in_kafkas_java_client(key, in_java):
+    assert murmur2(key) == in_java % 2**32
