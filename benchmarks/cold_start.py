@@ -48,9 +48,8 @@ def measure(label: str, *arguments: str | Path, runs: int) -> None:
                 sys.exit(f"{label} failed")
             seconds.append(time.perf_counter() - started)
             peaks.append(usage.ru_maxrss * 1024)  # Linux counts it in KiB
-    print(
-        f"{label:32} median {statistics.median(seconds):6.2f} s   slowest {max(seconds):6.2f} s   {max(peaks) / 1e9:.2f} GB"
-    )
+    median = statistics.median(seconds)
+    print(f"{label:32} median {median:6.2f} s   slowest {max(seconds):6.2f} s   {max(peaks) / 1e9:.2f} GB")
 
 
 def main() -> None:

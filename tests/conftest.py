@@ -52,9 +52,10 @@ def run(encoder, monkeypatch, capfdbinary):
         if stdin is not None:
             Path("stdin").write_bytes(stdin.encode())
         monkeypatch.setattr(sys, "argv", ["minutestream", *map(str, arguments)])
-        with Path("stdin" if stdin is not None else os.devnull).open() as piped, pytest.raises(SystemExit) as ended:
+        with Path("stdin" if stdin is not None else os.devnull).open() as piped:
             monkeypatch.setattr(sys, "stdin", piped)
-            main()
+            with pytest.raises(SystemExit) as ended:
+                main()
         out, err = capfdbinary.readouterr()
         return subprocess.CompletedProcess(arguments, ended.value.code or 0, out.decode(errors="replace"), err.decode())
 

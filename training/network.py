@@ -96,7 +96,7 @@ WORD_RATE, RATE, DECAY = 2e-2, 2e-3, 0.1
 
 
 def vocabulary_of(meetings: Sequence[Meeting], least: int) -> Hashes:
-    """The runs of words that at least so many meetings say. Rarer ones would only let a head learn meetings by heart."""
+    """The runs of words that at least so many meetings say. With rarer ones, a head learns meetings by heart."""
     said = [np.unique(np.concatenate([hashed_runs(s.text) for s in meeting.sentences])) for meeting in meetings]
     hashes, counts = np.unique(np.concatenate(said), return_counts=True)
     vocabulary: Hashes = hashes[counts >= least]

@@ -39,8 +39,9 @@ _TASK_FRAME = re.compile(
     re.IGNORECASE,
 )
 _DECISION_FRAME = re.compile(
-    r"(?:i (?:think|reckon|say|suggest|propose)(?: that)? )?(?:let'?s|why don'?t we|(?:shall|should|can|could) we|we should)"
-    r"(?: just)? (?!not\b|say\b)|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)|我?(?:觉得|建议)，?|要不然?(?!要)",
+    r"(?:i (?:think|reckon|say|suggest|propose)(?: that)? )?"
+    r"(?:let'?s|why don'?t we|(?:shall|should|can|could) we|we should)(?: just)? (?!not\b|say\b)"
+    r"|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)|我?(?:觉得|建议)，?|要不然?(?!要)",
     re.IGNORECASE,
 )
 _ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{4,}?)吗?？")

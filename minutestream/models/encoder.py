@@ -63,6 +63,7 @@ class Encoder:
     def _load(self, *, local_files_only: bool) -> "SentenceTransformer":
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # it calls the hub even for a cached model
         gc.disable()  # these imports make millions of objects, and collecting among them takes seconds
         try:
             from sentence_transformers import SentenceTransformer

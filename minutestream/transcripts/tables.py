@@ -78,7 +78,7 @@ def _turns(lines: Sequence[Line], separator: str, header: list[str], columns: di
 
 def _turn(cells: list[str], separator: str, width: int, columns: dict[str, int]) -> Turn:
     if len(cells) <= columns["text"]:
-        raise InputError(f"the row has {len(cells)} of {width} cells and no text. Is the file cut off?")
+        raise InputError(f"the row has {len(cells)} of {width} cells and no text, so the file seems cut off.")
     if any(cell.strip() for cell in cells[width:]):
         if columns["text"] != width - 1:
             raise InputError(

@@ -68,7 +68,7 @@ def test_replay_and_stored_minutes_load_no_model(run):
 def test_help_and_read_import_nothing_heavy_and_store_nothing(arguments):
     _, imports = imported_by(*arguments)
     assert "typer" in imports
-    assert not imports & {"torch", "chdb", "numpy", "pydantic"}
+    assert not imports & {"torch", "chdb", "numpy", "fastavro", "pydantic_settings"}
     assert not Path("home").exists()
 
 

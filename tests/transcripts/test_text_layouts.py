@@ -6,7 +6,8 @@ from minutestream.schemas.inputs import MeetingDescribed
 from tests.transcripts.reading import SAMPLES, header, notes, said, timed
 
 CHATS = [
-    "10:02:11 From Lena Voss to Everyone:\n\tCan anyone hear me?\n10:02:40 From Tom to Everyone:\n\tYes: loud and clear.\n\n",
+    "10:02:11 From Lena Voss to Everyone:\n\tCan anyone hear me?\n"
+    "10:02:40 From Tom to Everyone:\n\tYes: loud and clear.\n\n",
     "[10:02 AM] Lena Voss\nHere is the link to the deck for today.\n[10:03 AM] Tom\nthanks\n\n",
 ]
 
@@ -35,7 +36,10 @@ def test_an_ambiguous_date_is_reported_and_not_guessed():
 
 
 def test_prose_before_a_colon_is_not_a_speaker():
-    text = "Ana: Two points.\nNote: it is late.\nThe thing is this: we wait until\n6:30 on Monday.\nBo: See https://a.example\nAna: Ok."
+    text = (
+        "Ana: Two points.\nNote: it is late.\nThe thing is this: we wait until\n6:30 on Monday.\n"
+        "Bo: See https://a.example\nAna: Ok."
+    )
     assert said(text) == [
         ("Ana", "Two points. Note: it is late. The thing is this: we wait until 6:30 on Monday."),
         ("Bo", "See https://a.example"),
@@ -83,7 +87,8 @@ def test_otter_with_a_keyword_list_and_a_bare_time():
 def test_the_teams_pane_with_its_stray_lines():
     text = (
         "AL\n\nAna Lind\n0 minutes 3 seconds0:03\nAna Lind 0 minutes 3 seconds\nHello.\nAna Lind 1 minute\nIt takes\n"
-        "1:11\n1 minute 11 seconds\nOK.\nBO\n\nBo Ode\n1 hour 1 second1:00:01\nBo Ode 1 hour 1 second\nI need 5 minutes\n"
+        "1:11\n1 minute 11 seconds\nOK.\nBO\n\nBo Ode\n1 hour 1 second1:00:01\n"
+        "Bo Ode 1 hour 1 second\nI need 5 minutes\n"
     )
     assert timed(text) == [
         ("Ana Lind", "Hello.", 3),
