@@ -7,14 +7,12 @@ import numpy as np
 from minutestream.language.vocabulary import content_words
 from minutestream.models.acts import Acts
 from minutestream.models.encoder import Encoder
-from minutestream.models.vectors import Vectors
 from training.meetings import Meeting
 from training.network import Run, runs_of
 
 COLUMN = {name: column for column, name in enumerate(Acts._fields)}
 CONDITIONAL = ("owns", "restates", "reverses")
 PUBLIC_WEIGHT = 0.5  # AMI links only what its summaries mention, so its silence says less
-MOOD_WEIGHT = 0.1
 NEAR_MISS = 0.15  # a sentence this close to the best one may also state the item, and is left unlabelled
 
 _PLAIN_TAGS = {"no-d": "dropped", "no-t": "dropped", "no": "refuses"}
@@ -27,7 +25,7 @@ def act_runs(meeting: Meeting, encoder: Encoder) -> list[Run]:
     for line, places in sorted(meeting.by_line().items()):
         for tag in meeting.tags.get(line, []):
             labels.add(tag, places)
-    return runs_of(meeting.sentences, labels.targets, np.where(labels.targets > 0, labels.sure, labels.weights))
+    return runs_of(meeting.sentences, labels.targets, np.where(labels.targets > 0, np.float32(1), labels.weights))
 
 
 class _Labels:
@@ -39,10 +37,8 @@ class _Labels:
         self.weights = np.zeros_like(self.targets)
         if meeting.corpus == "talk":
             self.weights[:, [column for name, column in COLUMN.items() if name not in CONDITIONAL]] = 1
-            self._add_moods()
         else:
             self.weights[:, [COLUMN["decision"], COLUMN["task"]]] = PUBLIC_WEIGHT
-        self.sure: Vectors = np.where(self.weights == MOOD_WEIGHT, self.weights, np.float32(1))
 
     def add(self, tag: str, places: list[int]) -> None:
         if tag in _PLAIN_TAGS:
@@ -92,9 +88,3 @@ class _Labels:
         self.weights[unknown or [], COLUMN[act]] = 0
         self.weights[place, COLUMN[act]] = 1
         self.targets[place, COLUMN[act]] = value
-
-    def _add_moods(self) -> None:
-        moods = [COLUMN["negative"], COLUMN["positive"]]
-        self.weights[:, moods] = MOOD_WEIGHT
-        for topic, place in zip(self._meeting.topics, self._meeting.topic_places(), strict=True):
-            self.targets[place:, moods] = topic.mood == "negative", topic.mood == "positive"

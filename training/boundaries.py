@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import numpy as np
 
@@ -39,9 +39,8 @@ def spliced(meetings: Sequence[Meeting], count: int, seed: int) -> Iterator[tupl
     chooser = random.Random(seed)
     by_language: dict[str, list[list[Sentence]]] = {}
     for meeting in meetings:
-        for start, end in pairwise([*meeting.topic_places(), len(meeting.sentences)]):
-            if end - start > 5:
-                topic = meeting.sentences[start:end]
+        for _, topic in meeting.spoken_topics():
+            if len(topic) > 5:
                 by_language.setdefault(language_of(topic[2].text), []).append(topic)
     for _ in range(count):
         topics = chooser.sample(by_language[chooser.choice(sorted(by_language))], 6)

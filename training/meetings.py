@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,10 @@ class Meeting:
         places = self.by_line()
         starts = (min((line for line in places if line >= topic.start), default=None) for topic in self.topics)
         return [len(self.sentences) if start is None else places[start][0] for start in starts]
+
+    def spoken_topics(self) -> list[tuple[Topic, list[Sentence]]]:
+        spans = zip(self.topics, pairwise([*self.topic_places(), len(self.sentences)]), strict=True)
+        return [(topic, self.sentences[start:end]) for topic, (start, end) in spans if end > start]
 
     def without_speakers(self) -> "Meeting":
         sentences = [replace(s, utterance=replace(s.utterance, speaker=None)) for s in self.sentences]

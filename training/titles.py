@@ -1,7 +1,6 @@
 """The title head: a lexicon of words that turn up in titles, and a ranker of the phrases that a topic says."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -71,8 +70,5 @@ def _terms(text: str) -> Iterator[str]:
 
 
 def _titled_topics(meetings: Sequence[Meeting]) -> Iterator[tuple[str, list[Sentence]]]:
-    for meeting in meetings:
-        spans = pairwise([*meeting.topic_places(), len(meeting.sentences)])
-        for topic, (start, end) in zip(meeting.topics, spans, strict=True):
-            if topic.title and end > start:
-                yield topic.title, meeting.sentences[start:end]
+    topics = (topic for meeting in meetings for topic in meeting.spoken_topics())
+    return ((topic.title, sentences) for topic, sentences in topics if topic.title)

@@ -17,6 +17,7 @@ from minutestream.models.vectors import Vectors
 from training.acts import act_runs
 from training.boundaries import boundary_runs, spliced
 from training.meetings import Meeting, encode, invented, public
+from training.moods import fit_moods
 from training.network import Run, fit, vocabulary_of
 from training.titles import fit_titles, lexicon_of, title_examples
 from training.vector_cache import CachedEncoder
@@ -96,6 +97,7 @@ def main() -> None:
     weights |= trained("acts", acts_data(talk, ami, encoder), [*talk, *ami])
     weights |= trained("boundary", boundary_data(talk, qmsum, centre), [*talk, *qmsum])
     weights |= trained_titles([*talk, *qmsum])
+    weights |= fit_moods(talk)
     FOLDER.mkdir(exist_ok=True)
     (FOLDER / "heads.safetensors").write_bytes(safetensors.numpy.save(weights, {"encoder": DEFAULT_ENCODER}))
     (FOLDER / "title_words.json").write_bytes(orjson.dumps(lexicon_of([*talk, *qmsum])))

@@ -13,7 +13,7 @@ from minutestream.models.sentence import Sentence
 Kind = Literal["decision", "task"]
 
 STATES: dict[Kind, float] = {"decision": 0.4, "task": 0.3}  # the probability from which a sentence states one
-SAYS_YES = 0.35
+SAYS_YES = 0.3
 LIKELY = 0.5
 SURE = 0.8
 
@@ -33,7 +33,13 @@ class Exchange:
         return self.all_acts[self.place]
 
     def states(self, kind: Kind) -> bool:
-        return bool(getattr(self.acts, kind) >= STATES[kind] and self.sentence.content)
+        likelihood: float = getattr(self.acts, kind)
+        if likelihood < STATES[kind] or not self.sentence.content:
+            return False
+        return kind == "decision" or likelihood >= LIKELY or self._is_worded_as_task()
+
+    def _is_worded_as_task(self) -> bool:
+        return is_promise(self.sentence.text) or is_request(self.sentence.text) or self.sentence.deadline is not None
 
     def confirms(self, kind: Kind, *, is_next: bool) -> bool:
         """Straight after a statement, any kind of yes is a yes to it."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Sequence
-from statistics import fmean
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import cosine
 from minutestream.schemas.outputs import Sentiment, TopicSummarised, UtteranceRecorded
 
-MOOD = 0.4  # the mean probability from which a topic counts as negative or positive
+MOOD = 0.55  # the probability from which a topic counts as negative or positive
 LONG_TOPIC = 600  # words; from here a summary has three sentences
 OPENING_SENTENCES = 3
 RUNNER_UP = 1.0  # a second phrase within this score of the best joins it in the title
@@ -47,7 +46,7 @@ def write_up(
         end=max(times, default=None),
         speakers=tuple(dict.fromkeys(utterance.speaker for utterance in said if utterance.speaker)),
         entities=tuple(entities_in(sentence.text for sentence in sentences)),
-        sentiment=_sentiment(acts),
+        sentiment=_sentiment(heads, sentences),
         evidence=tuple(dict.fromkeys(sentence.utterance.id for sentence in key_sentences)) or (said[0].id,),
     )
 
@@ -116,8 +115,6 @@ def _summary(sentences: Sequence[Sentence], speakers: Collection[str]) -> str:
     return join(parts)
 
 
-def _sentiment(acts: Sequence[Acts]) -> Sentiment:
-    negative, positive = fmean([a.negative for a in acts] or [0]), fmean([a.positive for a in acts] or [0])
-    if max(negative, positive) < MOOD:
-        return "neutral"
-    return "negative" if negative > positive else "positive"
+def _sentiment(heads: Heads, sentences: Sequence[Sentence]) -> Sentiment:
+    moods = heads.moods(sentences) if sentences else {}
+    return next((mood for mood, likelihood in moods.items() if likelihood >= MOOD), "neutral")

@@ -44,6 +44,11 @@ _DECISION_FRAME = re.compile(
     r"|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)|我?(?:觉得|建议)，?|要不然?(?!要)",
     re.IGNORECASE,
 )
+_ASSENT = re.compile(
+    r"(?:(?:that |it )?(?:works|sounds \w+|makes sense|suits me)(?: for me| to me)?|good (?:idea|point|call|plan)|deal"
+    r"|perfect|brilliant|lovely|understood|noted|no worries|happy to)[.!]",
+    re.IGNORECASE,
+)
 _ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{4,}?)吗?？")
 _SENTENCE = re.compile(r".+?(?:[.?!](?= [^a-z])|[。？！]|$)")
 
@@ -64,6 +69,8 @@ def as_decision(text: str) -> str:
 def _unframed(text: str, frame: re.Pattern[str]) -> str:
     """A frame goes only from the start of a sentence, so a condition that stands before it is never lost."""
     parts = [_trimmed(part) for part in _SENTENCE.findall(text)]
+    if len(parts) > 1 and frame.match(parts[1]) and _ASSENT.fullmatch(parts[0]):
+        del parts[0]  # "Works for me. I'll ring the bank."
     kept = []
     for part in [part for part in parts if content_words(part)] or [_trimmed(text)]:
         if (found := frame.match(part)) and content_words(rest := part[found.end() :]):

@@ -16,5 +16,3 @@ class Acts(NamedTuple):
     reverses: float  # given that it states a decision: it undoes an earlier one
     dropped: float  # proposes or asks for something that comes to nothing
     refuses: float
-    negative: float  # the mood of the talk around it
-    positive: float

@@ -35,6 +35,12 @@ def drift_features(sentences: Sequence[Sentence], place: int, centre: Vectors) -
     return np.array(features, dtype=np.float32)
 
 
+def sharpness(features: Vectors) -> float:
+    """How much more the words next to the place are like their own side than the two sides are like each other."""
+    own_sides = features[2 * len(_SPANS) : 2 * len(_SPANS) + 2]
+    return float(own_sides.mean() - features[2 * _SPANS.index((100, 100))])
+
+
 class _Side:
     """The sentences on one side of a place, nearest first."""
 

@@ -11,13 +11,18 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from minutestream.models.acts import Acts
-from minutestream.models.drift import drift_features
-from minutestream.models.network import CONTEXT, REACH, Weights, in_context, judge, sigmoid
+from minutestream.models.drift import drift_features, sharpness
+from minutestream.models.moods import MOODS, gist
+from minutestream.models.network import CONTEXT, REACH, Seen, Weights, in_context, judge, sigmoid
 from minutestream.models.sentence import Sentence
 from minutestream.models.titles import Lexicon, Phrase, phrases_of
 from minutestream.models.vectors import Vectors
+from minutestream.schemas.outputs import Sentiment
 
 FOLDER = Path(__file__).parent / "weights"
+
+# The boundary head leans on how people announce a subject. A drift this sharp needs no announcement.
+SHARP, SHARP_ODDS = 0.3, 12
 
 Array = NDArray[Any]
 
@@ -26,23 +31,28 @@ class Heads:
     def __init__(self, weights: Mapping[str, Array], lexicon: Lexicon) -> None:
         self._acts, self._boundary, self._title = (_members(weights, name) for name in ("acts", "boundary", "title"))
         self._act_runs, self._boundary_runs = weights["acts_vocabulary"], weights["boundary_vocabulary"]
+        self._mood_weight, self._mood_bias = weights["mood_weight"], weights["mood_bias"]
         self._lexicon = lexicon
         self.centre: Vectors = weights["centre"]  # the mean vector of all training talk
         self.probe_vectors: Vectors = weights["probes"]  # what the right encoder makes of its probe sentences
 
     def acts(self, sentences: Sequence[Sentence]) -> list[Acts]:
-        logits = np.mean(
-            [judge(member, in_context(member, self._act_runs, sentences)) for member in self._acts], axis=0
-        )
+        seen = Seen.of(sentences, self._act_runs)
+        logits = np.mean([judge(member, in_context(member, seen)) for member in self._acts], axis=0)
         return [Acts(*row) for row in sigmoid(logits).tolist()]
 
     def boundary(self, sentences: Sequence[Sentence], place: int) -> float:
         """The log odds that a topic begins with `sentences[place]`."""
         start = max(0, place - CONTEXT)
-        near, drift = sentences[start : place + REACH + 1], drift_features(sentences, place, self.centre)
-        hidden = [in_context(member, self._boundary_runs, near)[place - start] for member in self._boundary]
+        seen = Seen.of(sentences[start : place + REACH + 1], self._boundary_runs)
+        drift = drift_features(sentences, place, self.centre)
+        hidden = [in_context(member, seen)[place - start] for member in self._boundary]
         odds = [judge(member, np.hstack([row, drift])) for member, row in zip(self._boundary, hidden, strict=True)]
-        return float(np.mean(odds))
+        return float(np.mean(odds)) + SHARP_ODDS * max(0.0, sharpness(drift) - SHARP)
+
+    def moods(self, sentences: Sequence[Sentence]) -> dict[Sentiment, float]:
+        odds = np.exp(self._mood_weight @ gist(sentences) + self._mood_bias)
+        return dict(zip(MOODS, (odds / odds.sum()).tolist(), strict=True))
 
     def titles(self, sentences: Sequence[Sentence], speakers: Collection[str]) -> list[tuple[float, Phrase]]:
         """Phrases that could name a topic, the best first."""

@@ -4,8 +4,10 @@ Each sentence becomes a short vector; a few convolutions let it see its neighbou
 """
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from minutestream.models.features import LOOK_BACK, Hashes, known_runs, turn_features
 from minutestream.models.sentence import Sentence
@@ -18,16 +20,27 @@ CONTEXT = REACH + LOOK_BACK
 Weights = Mapping[str, Vectors]
 
 
-def in_context(weights: Weights, vocabulary: Hashes, sentences: Sequence[Sentence]) -> Vectors:
+class Seen(NamedTuple):
+    """What the network is shown of consecutive sentences. It is the same for each member of a head."""
+
+    vectors: Vectors
+    bags: list[NDArray[np.intp]]
+    turns: Vectors
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], vocabulary: Hashes) -> "Seen":
+        vectors = np.stack([sentence.vector for sentence in sentences])
+        bags = [known_runs(sentence.text, vocabulary) for sentence in sentences]
+        return cls(vectors * vectors.shape[1] ** 0.5, bags, turn_features(sentences))
+
+
+def in_context(weights: Weights, seen: Seen) -> Vectors:
     """One row a sentence, informed by its neighbours."""
-    bags = [known_runs(sentence.text, vocabulary) for sentence in sentences]
-    words = np.stack([weights["words.weight"][bag].sum(axis=0) / len(bag) ** 0.5 for bag in bags])
-    vectors = np.stack([sentence.vector for sentence in sentences])
-    hidden = _relu(
-        _linear(weights, "sentence", np.hstack([vectors * vectors.shape[1] ** 0.5, words, turn_features(sentences)]))
-    )
+    words = np.stack([weights["words.weight"][bag].sum(axis=0) / len(bag) ** 0.5 for bag in seen.bags])
+    hidden = _relu(_linear(weights, "sentence", np.hstack([seen.vectors, words, seen.turns])))
     for layer, step in enumerate(DILATIONS):
-        padded = np.pad(hidden, ((step, step), (0, 0)))
+        edge = np.zeros((step, hidden.shape[1]), np.float32)
+        padded = np.concatenate([edge, hidden, edge])
         neighbours = np.hstack([padded[: -2 * step], hidden, padded[2 * step :]])
         hidden = hidden + _relu(_linear(weights, f"neighbours.{layer}", neighbours))
     return hidden

@@ -21,7 +21,7 @@ def test_training_learns_and_numpy_runs_the_same_network(encoder):
     with torch.no_grad():
         in_torch = head(runs)[: len(meetings[0].sentences)].numpy()
     weights = {name: values.numpy() for name, values in head.state_dict().items()}
-    in_numpy = network.judge(weights, network.in_context(weights, vocabulary, meetings[0].sentences))
+    in_numpy = network.judge(weights, network.in_context(weights, network.Seen.of(meetings[0].sentences, vocabulary)))
 
     np.testing.assert_allclose(in_numpy, in_torch, atol=1e-3)
     assert runs[0].targets[in_numpy[:, COLUMN["task"]].argmax(), COLUMN["task"]] == 1
