@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint benchmark
+.PHONY: install demo test lint benchmark kafka schemas
 
 install: .venv/installed
 
@@ -27,3 +27,9 @@ lint: install
 
 benchmark: install
 	$(BIN)/python -m benchmarks.cold_start
+
+kafka:
+	@$(PYTHON) -m tools.kafka
+
+schemas: install
+	$(BIN)/python -m tools.release_schemas

@@ -15,3 +15,15 @@ class StoreError(MinutestreamError):
 
 class ModelError(MinutestreamError):
     """The encoder is missing or is the wrong one."""
+
+
+class BrokerError(MinutestreamError):
+    """Kafka or the schema registry refused a request."""
+
+
+class UnreachableError(MinutestreamError):
+    """A server does not answer."""
+
+
+class MismatchError(MinutestreamError):
+    """The broker and the store do not belong together, and going on would lose or double speech."""

@@ -1,19 +1,24 @@
 """Settings: a flag wins over a MINUTESTREAM_ variable, which wins over minutestream.toml."""
 
 import getpass
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from tomllib import TOMLDecodeError
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, FilePath, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
 
 from minutestream.errors import InputError
 
 FILE_NAME = "minutestream.toml"
+TENANT = r"^[^/\x00-\x1f]{1,100}$"
+
+_SECRET = ("clickhouse", "clickhouse_password", "kafka_password", "schema_registry")  # a URL may hold a password
+_HOST = r"(\[[0-9a-fA-F:]+\]|[\w.-]+)(:\d{1,5})?"
 
 
 def _login_name() -> str:
@@ -24,15 +29,64 @@ def _login_name() -> str:
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="MINUTESTREAM_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="MINUTESTREAM_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        coerce_numbers_to_str=True,
+    )
 
     home: Annotated[Path, AfterValidator(Path.expanduser)] = platformdirs.user_data_path("minutestream")
-    tenant: str = Field("default", pattern=r"^[^/\x00-\x1f]{1,100}$")
+    tenant: str = Field(default="default", pattern=TENANT)
     user: str = Field(default_factory=_login_name, pattern=r"^[^\x00-\x1f]{1,100}$")
     timezone: ZoneInfo | None = None  # None: the machine's
     encoder: str | None = None
+    partitions: int | None = Field(default=None, ge=1, le=1024)  # None: the store's, or 8 for a new one
+
+    clickhouse: str | None = Field(default=None, repr=False)
+    clickhouse_user: str | None = None
+    clickhouse_password: SecretStr | None = None
+    clickhouse_ca_file: FilePath | None = None
+
     kafka: str | None = None
-    clickhouse: str | None = None
+    kafka_tls: bool = False
+    kafka_ca_file: FilePath | None = None
+    kafka_cert_file: FilePath | None = None
+    kafka_key_file: FilePath | None = None
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_user: str | None = None
+    kafka_password: SecretStr | None = None
+    topic_prefix: str = Field(default="", pattern=r"^[A-Za-z0-9._-]{0,100}$")
+    schema_registry: str | None = Field(default=None, repr=False)
+    output_encoding: Literal["avro", "json"] = "avro"
+
+    idle_seconds: float = Field(default=1800, gt=0)
+    metrics: str | None = None  # None: port 9464 on loopback, or any that is free
+
+    @field_validator("clickhouse", "schema_registry")
+    @classmethod
+    def _is_url(cls, value: str | None) -> str | None:
+        if value is not None and not re.fullmatch(rf"https?://([^/]*@)?{_HOST}(/[^?#\s]*)?", value):
+            raise ValueError("write it as http://HOST:PORT or https://HOST:PORT")
+        return value
+
+    @field_validator("kafka")
+    @classmethod
+    def _is_servers(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        servers = [server.strip().rpartition("://")[2] for server in re.split("[,;]", value) if server.strip()]
+        if not servers or not all(re.fullmatch(_HOST, server) for server in servers):
+            raise ValueError("write it as HOST:PORT, with commas between several")
+        return ",".join(servers)
+
+    @field_validator("metrics")
+    @classmethod
+    def _is_address(cls, value: str | None) -> str | None:
+        if value is not None and not (re.fullmatch(r"(.+:)?\d{1,5}", value) and int(value.rpartition(":")[2]) < 2**16):
+            raise ValueError("write it as PORT or HOST:PORT")
+        return value
 
     @classmethod
     def settings_customise_sources(
@@ -52,8 +106,9 @@ def load_settings(flags: Mapping[str, str | None]) -> Settings:
         return Settings(**{name: value for name, value in flags.items() if value is not None})  # type: ignore[arg-type]
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(
-            f"the setting {problem['loc'][0]} = {problem['input']!r} is refused: {problem['msg']}."
-        ) from error
+        name, cause = problem["loc"][0], problem["msg"].removeprefix("Value error, ")
+        is_shown = name in Settings.model_fields and name not in _SECRET
+        shown = f"{name} = {problem['input']!r}" if is_shown else name
+        raise InputError(f"the setting {shown} is refused: {cause}.") from None
     except (TOMLDecodeError, UnicodeDecodeError, OSError) as error:
         raise InputError(f"{FILE_NAME} cannot be read: {error}.") from error

@@ -28,7 +28,21 @@ def dialogue(text):
 
 def through(step, bodies, *, end=True):
     """The bodies of all events that these inputs lead to."""
-    return [event.body for event in step.run({KEY: KeyState()}, inputs(*bodies, *[MeetingEnded()] * end))]
+    return [event.body for event in step.run({KEY: KeyState(KEY)}, inputs(*bodies, *[MeetingEnded()] * end))]
+
+
+def cited(*lines):
+    return tuple(f"utterance:m/{line}" for line in lines)
+
+
+def word_by_word(lines):
+    return [
+        SpeechReceived(
+            f"{line.id}-{n}", word, line.speaker, round(line.start + n * 0.4, 3), round(line.start + n * 0.4 + 0.4, 3)
+        )
+        for line in lines
+        for n, word in enumerate(line.text.split())
+    ]
 
 
 def only(kind, bodies):

@@ -2,14 +2,17 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import hypothesis
 import pytest
 
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import shipped_heads
-from minutestream.store.embedded import open_store
+from minutestream.store.commit_log import CommitLog
+from minutestream.store.embedded import open_embedded
 from minutestream.streams.step import Step
+from tests.clickhouse_front import Front
 
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -35,9 +38,24 @@ def step(encoder):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with open_store(tmp_path / "home") as opened:
+def database(tmp_path):
+    with open_embedded(tmp_path / "home") as opened:
         yield opened
+
+
+@pytest.fixture
+def commits(database):
+    return CommitLog(database)
+
+
+@pytest.fixture(scope="session")
+def clickhouse(tmp_path_factory):
+    """A ClickHouse that speaks HTTP: the server that TEST_CLICKHOUSE names, or else a front on chDB."""
+    if url := os.environ.get("TEST_CLICKHOUSE"):
+        yield SimpleNamespace(url=url.rstrip("/"))
+        return
+    with Front(tmp_path_factory.mktemp("clickhouse")) as front:
+        yield front
 
 
 @pytest.fixture

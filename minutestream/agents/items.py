@@ -10,7 +10,7 @@ from minutestream.language.deadlines import resolve
 from minutestream.language.people import without_names
 from minutestream.language.text import join
 from minutestream.models.sentence import Sentence
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded
+from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, evidence_id
 
 Record = DecisionRecorded | ActionRecorded
 
@@ -30,8 +30,12 @@ class Item:
 
 @dataclass(frozen=True)
 class Setting:
+    meeting: str
     speakers: Collection[str]
     date: dt.date | None
+
+    def cite(self, lines: Iterable[str]) -> list[str]:
+        return [evidence_id(self.meeting, line) for line in lines]
 
 
 def changes(exchange: Exchange, known: Mapping[str, Item], setting: Setting) -> Iterator[Record]:
@@ -60,13 +64,12 @@ def revised(before: Record, after: Record) -> Iterator[Record]:
 
 def _decision(exchange: Exchange, decisions: list[Item], setting: Setting) -> Iterator[Record]:
     standing = [i for i in decisions if isinstance(i.record, DecisionRecorded) and i.record.status == "standing"]
+    evidence = setting.cite(exchange.evidence("decision"))
     is_reversal = exchange.acts.reverses >= REVERSES
     earlier = _closest(exchange, standing, RELATED if is_reversal else SAME - exchange.acts.restates)
     if earlier and isinstance(record := earlier.record, DecisionRecorded):
         if not is_reversal or _distance(exchange, earlier) <= 2:
-            yield from revised(
-                record, replace(record, evidence=_cited(*record.evidence, *exchange.evidence("decision")))
-            )
+            yield from revised(record, replace(record, evidence=_cited(*record.evidence, *evidence)))
             return
         yield from revised(record, replace(record, status="superseded"))
     said, text = exchange.sentence, wording.as_decision(without_names(exchange.sentence.text, setting.speakers))
@@ -77,7 +80,7 @@ def _decision(exchange: Exchange, decisions: list[Item], setting: Setting) -> It
         status="standing",
         speaker=said.speaker,
         start=said.utterance.start,
-        evidence=_cited(*exchange.evidence("decision")),
+        evidence=_cited(*evidence),
     )
 
 
@@ -92,7 +95,7 @@ def _new_task(task_id: str, exchange: Exchange, setting: Setting) -> ActionRecor
         due_text=deadline.words if deadline else None,
         speaker=said.speaker,
         start=said.utterance.start,
-        evidence=_cited(*exchange.evidence("task")),
+        evidence=_cited(*setting.cite(exchange.evidence("task"))),
     )
     return with_due_date(task, setting.date)
 

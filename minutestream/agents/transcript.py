@@ -13,6 +13,7 @@ from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
 from minutestream.schemas.outputs import Output, TranscriptClosed, UtteranceRecorded, UtteranceRevised
 
 CLOCK_SLACK = 30.0  # seconds; a new source that starts further back than this has a clock of its own
+RETIMING = 1.0  # seconds by which a line's start may move when it is sent again
 
 
 @dataclass
@@ -59,14 +60,18 @@ def same_words(one: SpeechReceived, other: SpeechReceived) -> bool:
     return tokens(one.text) == tokens(other.text)
 
 
+def _same_moment(one: SpeechReceived, other: SpeechReceived) -> bool:
+    return one.start is None or other.start is None or abs(one.start - other.start) <= RETIMING
+
+
 def _receive(state: Transcript, speech: SpeechReceived) -> None:
     original_id, copies = speech.id, 1
     while (known := state.lines.get(speech.line_id)) and known.final:
         if not speech.final:
             return  # a draft that its own final overtook
-        if same_words(known, speech):
+        if same_words(known, speech) and _same_moment(known, speech):
             break
-        copies += 1  # an id used again for other words: keep both
+        copies += 1  # an id used again for other speech: keep both
         speech = replace(speech, id=f"{original_id}~{copies}")
 
     arrival = len(state.lines)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from minutestream.agents.items import Setting
 from minutestream.language.cues import announced_subject
 from minutestream.language.entities import entities_in
 from minutestream.language.people import named_speaker, without_names
@@ -28,9 +29,11 @@ def write_up(
     topic_id: str,
     said: Sequence[UtteranceRecorded],
     sentences: Sequence[Sentence],
-    speakers: Collection[str],
+    setting: Setting,
     earlier_titles: Collection[str],
 ) -> TopicSummarised:
+    speakers = setting.speakers
+    first, last = setting.cite([said[0].id, said[-1].lines[-1]])
     acts = heads.acts(sentences) if sentences else []
     is_long = sum(sentence.words for sentence in sentences) >= LONG_TOPIC
     title = _title(heads, sentences, speakers, earlier_titles) or said[0].text[:40]
@@ -38,16 +41,18 @@ def write_up(
     times = [time for utterance in said for time in (utterance.start, utterance.end) if time is not None]
     return TopicSummarised(
         id=topic_id,
+        revision=1,
+        status="closed",
         title=title,
         summary=_summary(key_sentences, speakers) or said[0].text[:200],
-        first=said[0].id,
-        last=said[-1].lines[-1],
+        first=first,
+        last=last,
         start=min(times, default=None),
         end=max(times, default=None),
         speakers=tuple(dict.fromkeys(utterance.speaker for utterance in said if utterance.speaker)),
         entities=tuple(entities_in(sentence.text for sentence in sentences)),
         sentiment=_sentiment(heads, sentences),
-        evidence=tuple(dict.fromkeys(sentence.utterance.id for sentence in key_sentences)) or (said[0].id,),
+        evidence=tuple(setting.cite(dict.fromkeys(sentence.utterance.id for sentence in key_sentences))) or (first,),
     )
 
 

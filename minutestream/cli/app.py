@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 import typer
 
+from minutestream.cli.flags import SETTINGS_HELP, split_settings
 from minutestream.cli.terminal import REFUSED, Terminal
 from minutestream.errors import MinutestreamError
 
-SETTINGS = ("--home", "--tenant", "--user", "--timezone", "--encoder", "--kafka", "--clickhouse")
-
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+letters = typer.Typer(no_args_is_help=True, help="List, show and retry the messages that workers refused.")
 models = typer.Typer(no_args_is_help=True, help="Manage the sentence encoder.")
 
 Meeting = Annotated[str | None, typer.Option(metavar="ID", help="The meeting's id.")]
@@ -26,23 +26,11 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
-def settings(
-    context: typer.Context,
-    home: Annotated[str | None, typer.Option(metavar="FOLDER", help="Where the store is kept.")] = None,
-    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="Whose meetings these are.")] = None,
-    user: Annotated[str | None, typer.Option(metavar="NAME", help="Who acts, as recorded in each event.")] = None,
-    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="For times typed without a zone.")] = None,
-    encoder: Annotated[str | None, typer.Option(metavar="FOLDER", help="A folder from `models fetch`.")] = None,
-    kafka: Annotated[str | None, typer.Option(hidden=True)] = None,
-    clickhouse: Annotated[str | None, typer.Option(hidden=True)] = None,
+@app.callback(epilog=SETTINGS_HELP)
+def about(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Meeting minutes that cite their evidence. Start with: minutestream minutes TRANSCRIPT
-
-    Each option below is also a MINUTESTREAM_ variable and a key in minutestream.toml.
-    """
-    context.obj = {name: value for name, value in context.params.items() if f"--{name}" in SETTINGS}
+    """Meeting minutes that cite their evidence. Start with: minutestream minutes TRANSCRIPT"""
 
 
 @app.command()
@@ -92,6 +80,28 @@ def push(
 
 
 @app.command()
+def tail(
+    context: typer.Context,
+    topic: Annotated[str, typer.Argument(help="An output topic, such as meeting.minutes.")],
+    meeting: Annotated[str | None, typer.Option(metavar="ID", help="Only this meeting of the tenant.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Begin with what comes next, not with the first event.")] = False,
+    count: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N events.")] = None,
+) -> None:
+    """Follow an output topic as JSON lines, across tenants."""
+    from minutestream.cli.tail import Request, print_events
+
+    print_events(context.obj, Request(topic, meeting, not new, count))
+
+
+@app.command()
+def worker(context: typer.Context) -> None:
+    """Turn what comes on Kafka into minutes, until stopped."""
+    from minutestream.cli.worker import run_worker
+
+    run_worker(context.obj)
+
+
+@app.command()
 def sql(
     context: typer.Context,
     query: str,
@@ -114,6 +124,42 @@ def replay(context: typer.Context) -> None:
     run_replay(context.obj)
 
 
+@app.command()
+def reset_offsets(context: typer.Context, topic: Annotated[str | None, typer.Argument()] = None) -> None:
+    """Read a recreated TOPIC, or another cluster's topics, from the beginning."""
+    from minutestream.cli.operate import run_reset
+
+    run_reset(context.obj, topic)
+
+
+@letters.command("list")
+def list_letters(context: typer.Context) -> None:
+    """Print those not yet retried as JSON lines, oldest first."""
+    from minutestream.cli.letters import print_letters
+
+    print_letters(context.obj)
+
+
+@letters.command()
+def show(context: typer.Context, letter: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Print a letter's bytes as they came."""
+    from minutestream.cli.letters import print_bytes
+
+    print_bytes(context.obj, letter)
+
+
+@letters.command()
+def retry(
+    context: typer.Context,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID...")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every letter that is listed.")] = False,
+) -> None:
+    """Send letters in again."""
+    from minutestream.cli.letters import retry_letters
+
+    retry_letters(context.obj, ids or [], every=every)
+
+
 @models.command()
 def fetch(context: typer.Context, folder: Annotated[Path | None, typer.Argument()] = None) -> None:
     """Download the encoder, and write it to FOLDER for a machine that is offline."""
@@ -122,27 +168,14 @@ def fetch(context: typer.Context, folder: Annotated[Path | None, typer.Argument(
     fetch_encoder(context.obj, folder)
 
 
+app.add_typer(letters, name="dead-letters")
 app.add_typer(models, name="models")
-
-
-def settings_first(arguments: list[str]) -> list[str]:
-    """Settings may stand after the command too, but the parser wants them before it."""
-    front: list[str] = []
-    back: list[str] = []
-    remaining = iter(arguments)
-    for argument in remaining:
-        if argument == "--":
-            back += [argument, *remaining]
-        elif argument in SETTINGS and (value := next(remaining, None)) is not None:
-            front += [argument, value]
-        else:
-            (front if "=" in argument and argument.partition("=")[0] in SETTINGS else back).append(argument)
-    return front + back
 
 
 def main() -> None:
     try:
-        app(settings_first(sys.argv[1:]), prog_name="minutestream")
+        flags, arguments = split_settings(sys.argv[1:])
+        app(arguments, prog_name="minutestream", obj=flags)
     except MinutestreamError as error:
         Terminal().error(error)
         sys.exit(REFUSED)

@@ -1,4 +1,4 @@
-"""`sql`, `replay` and `models fetch`: the operator's commands."""
+"""`sql`, `replay`, `reset-offsets` and `models fetch`: the operator's commands."""
 
 import sys
 from pathlib import Path
@@ -6,8 +6,12 @@ from pathlib import Path
 from minutestream.cli.arguments import Flags
 from minutestream.cli.terminal import Terminal, output
 from minutestream.errors import InputError
+from minutestream.service.access import open_database
 from minutestream.service.service import encoder_for, open_service
 from minutestream.settings import load_settings
+from minutestream.store.commit_log import CommitLog
+from minutestream.streams.kafka.resetting import reset_offsets
+from minutestream.topics.catalogue import CATALOGUE
 
 
 def run_query(flags: Flags, query: str, output_format: str | None) -> None:
@@ -25,6 +29,16 @@ def run_replay(flags: Flags) -> None:
             output(
                 f"{minutes.meeting}: {', '.join(f'{name} {len(found)}' for name, found in counts.items())}\n".encode()
             )
+
+
+def run_reset(flags: Flags, topic: str | None) -> None:
+    settings = load_settings(flags)
+    names = [settings.topic_prefix + known.name for known in CATALOGUE]
+    if topic is not None and topic not in names:
+        raise InputError(f"there is no topic {topic!r}. They are: {', '.join(names)}.")
+    with open_database(settings) as database:
+        changed = reset_offsets(CommitLog(database), topic)
+    Terminal().note(f"offsets were forgotten in {changed} partitions. Start the workers again.")
 
 
 def fetch_encoder(flags: Flags, folder: Path | None) -> None:

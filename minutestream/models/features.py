@@ -30,7 +30,7 @@ def known_runs(text: str, vocabulary: Hashes) -> NDArray[np.intp]:
     """The places of the sentence's runs in a sorted vocabulary. There is always one: the sentence's edge."""
     hashes = hashed_runs(text)
     places = np.searchsorted(vocabulary, hashes) % len(vocabulary)
-    return places[vocabulary[places] == hashes]
+    return np.compress(vocabulary[places] == hashes, places)
 
 
 def turn_features(sentences: Sequence[Sentence]) -> Vectors:

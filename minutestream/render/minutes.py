@@ -1,33 +1,26 @@
 """A meeting's minutes as they stand: a fold of its events, from which every format is made."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from minutestream.language.text import Language, language_of
-from minutestream.schemas.events import BODY_TYPES, Event
+from minutestream.render.labels import LABELS
+from minutestream.schemas.events import BODY_TYPES, Body, Event
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
 from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
+    ItemWithdrawn,
     TopicClosed,
     TopicSummarised,
     TranscriptClosed,
     UtteranceRecorded,
     UtteranceRevised,
+    evidence_id,
 )
 
-NEEDED_TYPES = BODY_TYPES.keys() - {"utterance.encoded"}
-
-
-@dataclass(frozen=True)
-class OpenTopic:
-    """The talk since the last closed topic of a live meeting."""
-
-    id: str
-    first: str
-    last: str
-    start: float | None
+NEEDED_TYPES = BODY_TYPES.keys() - {"utterance.encoded", "minutes.issued"}
 
 
 @dataclass(frozen=True)
@@ -40,73 +33,76 @@ class Minutes:
     seconds: float | None
     speakers: tuple[str, ...]
     topics: tuple[TopicSummarised, ...]
-    open_topic: OpenTopic | None
+    open_topic: TopicSummarised | None  # the talk since the last closed topic of a live meeting
     decisions: tuple[DecisionRecorded, ...]
     actions: tuple[ActionRecorded, ...]
-    utterances: Mapping[str, UtteranceRecorded]
+    utterances: Mapping[str, UtteranceRecorded]  # by evidence id
 
 
 def fold_minutes(meeting: str, events: Iterable[Event]) -> Minutes:
-    fold = _Fold()
+    fold = MinutesFold(meeting)
     for event in events:
-        fold.take(event)
-    said = fold.utterances.values()
-    heard: list[UtteranceRecorded | SpeechReceived] = [*said, *fold.waiting.values()]
-    return Minutes(
-        meeting=meeting,
-        title=fold.header.title or meeting,
-        date=fold.header.date,
-        language=language_of(" ".join(line.text for line in heard)),
-        is_live=fold.is_live,
-        seconds=max((time for u in said if (time := u.end or u.start) is not None), default=None),
-        speakers=tuple(dict.fromkeys(line.speaker for line in heard if line.speaker)),
-        topics=tuple(fold.topics.values()),
-        open_topic=fold.open_topic(),
-        decisions=tuple(fold.decisions.values()),
-        actions=tuple(fold.actions.values()),
-        utterances=fold.utterances,
-    )
+        fold.take(event.body)
+    return fold.minutes()
 
 
-class _Fold:
-    def __init__(self) -> None:
+class MinutesFold:
+    def __init__(self, meeting: str) -> None:
         self.header = MeetingDescribed()
         self.is_live = True
-        self.utterances: dict[str, UtteranceRecorded] = {}
-        self.waiting: dict[str, SpeechReceived] = {}
-        self.topics: dict[str, TopicSummarised] = {}
-        self.decisions: dict[str, DecisionRecorded] = {}
-        self.actions: dict[str, ActionRecorded] = {}
+        self._meeting = meeting
+        self._utterances: dict[str, UtteranceRecorded] = {}
+        self._waiting: dict[str, SpeechReceived] = {}
         self._recorded_lines: set[str] = set()
         self._in_topics = 0
+        self._items: dict[str, TopicSummarised | DecisionRecorded | ActionRecorded] = {}
 
-    def take(self, event: Event) -> None:
-        match body := event.body:
+    def take(self, body: Body) -> None:
+        match body:
             case MeetingDescribed():
                 self.header = body.over(self.header)
             case SpeechReceived():
                 self.is_live = True
-                self.waiting |= {} if body.line_id in self._recorded_lines else {body.line_id: body}
+                self._waiting |= {} if body.line_id in self._recorded_lines else {body.line_id: body}
             case UtteranceRecorded():
-                self.utterances[body.id] = body
+                self._utterances[body.id] = body
                 self._recorded_lines.update(body.lines)
-                self.waiting = {name: line for name, line in self.waiting.items() if name not in body.lines}
+                self._waiting = {name: line for name, line in self._waiting.items() if name not in body.lines}
             case UtteranceRevised():
-                self.utterances[body.id] = replace(self.utterances[body.id], speaker=body.speaker, text=body.text)
+                self._utterances[body.id] = replace(self._utterances[body.id], speaker=body.speaker, text=body.text)
             case TranscriptClosed():
-                self.is_live = False
+                self.is_live, self._waiting = False, {}
             case TopicClosed():
                 self._in_topics = body.last_position + 1
-            case TopicSummarised():
-                self.topics[body.id] = body
-            case DecisionRecorded():
-                self.decisions[body.id] = body
-            case ActionRecorded():
-                self.actions[body.id] = body
+            case TopicSummarised() | DecisionRecorded() | ActionRecorded():
+                self._items[body.id] = body
+            case ItemWithdrawn():
+                del self._items[body.id]
 
-    def open_topic(self) -> OpenTopic | None:
-        said = list(self.utterances.values())[self._in_topics :]
-        lines = [*(line for utterance in said for line in utterance.lines), *self.waiting]
+    def minutes(self) -> Minutes:
+        said, items = list(self._utterances.values()), self._items.values()
+        heard: list[UtteranceRecorded | SpeechReceived] = [*said, *self._waiting.values()]
+        language = language_of(" ".join(line.text for line in heard))
+        topics = tuple(item for item in items if isinstance(item, TopicSummarised))
+        return Minutes(
+            meeting=self._meeting,
+            title=self.header.title or self._meeting,
+            date=self.header.date,
+            language=language,
+            is_live=self.is_live,
+            seconds=max((time for u in said if (time := u.end or u.start) is not None), default=None),
+            speakers=tuple(dict.fromkeys(line.speaker for line in heard if line.speaker)),
+            topics=topics,
+            open_topic=self._open_topic(f"T{len(topics) + 1}", LABELS[language].open_topic, said[self._in_topics :]),
+            decisions=tuple(item for item in items if isinstance(item, DecisionRecorded)),
+            actions=tuple(item for item in items if isinstance(item, ActionRecorded)),
+            utterances={evidence_id(self._meeting, utterance.id): utterance for utterance in said},
+        )
+
+    def _open_topic(self, topic_id: str, title: str, said: Sequence[UtteranceRecorded]) -> TopicSummarised | None:
+        lines = [*(line for utterance in said for line in utterance.lines), *self._waiting]
         if not lines:
             return None
-        return OpenTopic(f"T{len(self.topics) + 1}", lines[0], lines[-1], said[0].start if said else None)
+        first, last = (evidence_id(self._meeting, line) for line in (lines[0], lines[-1]))
+        start = said[0].start if said else None
+        return TopicSummarised(topic_id, 0, "open", title, "", first, last, start, None, (), (), "neutral", ())

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import orjson
 
-from minutestream.schemas import inputs, outputs
+from minutestream.schemas import inputs, letters, outputs
 
-Body = inputs.Input | outputs.Output
+Body = inputs.Input | outputs.Output | letters.Letter
 
 
 class EventType(NamedTuple):
@@ -21,6 +21,8 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     inputs.MeetingDescribed: EventType("meeting.described"),
     inputs.SpeechReceived: EventType("speech.received"),
     inputs.MeetingEnded: EventType("meeting.ended"),
+    inputs.MinutesRequested: EventType("minutes.requested"),
+    inputs.ItemRemoved: EventType("item.removed"),
     inputs.SignalObserved: EventType("monitor.signal"),
     inputs.DeploymentRecorded: EventType("deployment.recorded"),
     inputs.IncidentRecorded: EventType("incident.recorded"),
@@ -33,6 +35,11 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     outputs.TopicSummarised: EventType("topic.summarised"),
     outputs.DecisionRecorded: EventType("decision.recorded"),
     outputs.ActionRecorded: EventType("action.recorded"),
+    outputs.ItemWithdrawn: EventType("item.withdrawn"),
+    outputs.MinutesIssued: EventType("minutes.issued"),
+    letters.MessageRefused: EventType("message.refused"),
+    letters.MessageForwarded: EventType("message.forwarded"),
+    letters.LetterRetried: EventType("letter.retried"),
 }
 BODY_TYPES = {event_type.name: body for body, event_type in EVENT_TYPES.items()}
 
@@ -41,7 +48,7 @@ class Key(NamedTuple):
     """What an event is about. All events of one key have one writer and one order."""
 
     tenant: str
-    kind: Literal["meeting", "service"]
+    kind: Literal["meeting", "service", "partition"]  # a partition's own events are its letters
     name: str
 
     def __str__(self) -> str:
@@ -74,6 +81,13 @@ class Event:
     def tenant(self) -> str:
         return self.key.tenant
 
+    @property
+    def meetings(self) -> tuple[str, ...]:
+        """Those whose content the event is known to hold."""
+        if isinstance(self.body, letters.MessageRefused | letters.MessageForwarded):
+            return (self.body.meeting,) if self.body.meeting else ()
+        return (self.key.name,) if self.key.kind == "meeting" else ()
+
     def leads_to(self, body: outputs.Output, ordinal: int = 0) -> "Event":
         """An event that this one caused. Deciding again after a crash gives the same id."""
         event_id = derive_id(self.id, EVENT_TYPES[type(body)].name, ordinal)
@@ -83,8 +97,10 @@ class Event:
 def received(key: Key, body: inputs.Input, *, time: dt.datetime, actor: str, occasion: str = "") -> Event:
     """An input, named by its content so that sending it again changes nothing.
 
-    `occasion` tells apart inputs that may rightly come twice, such as the end of a reopened meeting.
+    `occasion` tells apart those without an id of their own, which may rightly come twice: the end of a
+    reopened meeting, or a second "Yes."
     """
+    occasion = "" if getattr(body, "id", None) else occasion
     event_id = derive_id(str(key), EVENT_TYPES[type(body)].name, body, occasion)
     return Event(event_id, key, time, None, event_id, actor, body)
 

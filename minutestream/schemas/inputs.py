@@ -43,6 +43,18 @@ class MeetingEnded:
 
 
 @dataclass(frozen=True, slots=True)
+class MinutesRequested:
+    """Asks for the whole minutes as they stand, on meeting.minutes."""
+
+
+@dataclass(frozen=True, slots=True)
+class ItemRemoved:
+    """Takes a decision or a task out of the minutes."""
+
+    item: str
+
+
+@dataclass(frozen=True, slots=True)
 class SignalObserved:
     id: str
     metric: str
@@ -78,6 +90,7 @@ class ToolResultReceived:
     time: dt.datetime
 
 
-MeetingInput = MeetingDescribed | SpeechReceived | MeetingEnded
+Command = MeetingEnded | MinutesRequested | ItemRemoved  # each needs a meeting that has begun
+MeetingInput = MeetingDescribed | SpeechReceived | Command
 ServiceInput = SignalObserved | DeploymentRecorded | IncidentRecorded | ToolResultReceived
 Input = MeetingInput | ServiceInput

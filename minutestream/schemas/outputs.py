@@ -1,14 +1,19 @@
 """What the agents find. Each type has its Avro schema in avro/, under the event type's name.
 
-Times are seconds into the meeting. `evidence` lists utterance ids, best first.
+Times are seconds into the meeting. `evidence` lists evidence ids, best first.
 """
 
 import datetime as dt
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 CloseReason = Literal["drift", "cue", "silence", "monologue", "length", "end"]
 Sentiment = Literal["negative", "neutral", "positive"]
+
+
+def evidence_id(meeting: str, line: str) -> str:
+    return f"utterance:{meeting}/{line}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +64,11 @@ class TopicClosed:
 
 @dataclass(frozen=True, slots=True)
 class TopicSummarised:
+    """A topic, written up. Only the whole minutes of a live meeting hold an open one, at revision 0."""
+
     id: str
+    revision: int
+    status: Literal["closed", "open"]
     title: str
     summary: str
     first: str
@@ -100,6 +109,38 @@ class ActionRecorded:
     evidence: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class ItemWithdrawn:
+    """The last revision of a decision or task: it is no longer in the minutes."""
+
+    id: str
+    revision: int
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    speaker: str | None
+    start: float | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class MinutesIssued:
+    """The whole minutes as they stand. A higher revision replaces them."""
+
+    revision: int
+    meeting: str
+    title: str
+    date: dt.date | None
+    language: str
+    status: Literal["active", "ended"]
+    speakers: tuple[str, ...]
+    decisions: tuple[DecisionRecorded, ...]
+    actions: tuple[ActionRecorded, ...]
+    topics: tuple[TopicSummarised, ...]
+    quotes: Mapping[str, Quote]
+
+
 Output = (
     UtteranceRecorded
     | UtteranceRevised
@@ -109,4 +150,6 @@ Output = (
     | TopicSummarised
     | DecisionRecorded
     | ActionRecorded
+    | ItemWithdrawn
+    | MinutesIssued
 )

@@ -1,6 +1,9 @@
-"""Events as Avro records: the schema of each type, and the way from a record back to the frozen type."""
+"""Events as Avro records and as JSON: the schema of each type, and the way back to the frozen type."""
 
-from dataclasses import fields
+import base64
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,11 +17,18 @@ from minutestream.schemas.events import BODY_TYPES, Body, Event, Key
 
 Record = dict[str, Any]
 
+_TIME = TypeAdapter(dt.datetime)
+
 
 def avro_schema(event_type: str) -> Record:
     """The envelope's fields, and the type's own under `data`."""
-    envelope, data = _load("envelope"), _load(event_type)
+    envelope, data = _load("envelope.avsc"), _load(f"{event_type}.avsc")
     return envelope | {"name": f"{data['name']}Event", "fields": [*envelope["fields"], {"name": "data", "type": data}]}
+
+
+@cache
+def parsed_schema(event_type: str) -> Schema:
+    return fastavro.parse_schema(avro_schema(event_type))
 
 
 def to_record(event: Event) -> Record:
@@ -29,25 +39,50 @@ def to_record(event: Event) -> Record:
         "version": event.version,
         "tenant": event.tenant,
         "key": str(event.key),
+        "subject": event.key.name,
         "time": event.time,
         "cause": event.cause,
         "correlation": event.correlation,
         "actor": event.actor,
-        "data": {field.name: getattr(event.body, field.name) for field in fields(event.body)},
+        "data": plain(event.body),
     }
-    fastavro.validate(record, _parsed_schema(event.type), strict=True)
+    fastavro.validate(record, parsed_schema(event.type), strict=True)
     return record
 
 
 def from_record(record: Record) -> Event:
     body = _adapter(record["type"]).validate_python(record["data"])
-    key = Key.parse(record["key"])
-    return Event(record["id"], key, record["time"], record["cause"], record["correlation"], record["actor"], body)
+    key, time = Key.parse(record["key"]), _TIME.validate_python(record["time"])
+    return Event(record["id"], key, time, record["cause"], record["correlation"], record["actor"], body)
+
+
+def to_json(event: Event) -> bytes:
+    """The record, with times in RFC 3339 and bytes in base64."""
+    return orjson.dumps(to_record(event), default=lambda value: base64.b64encode(value).decode())
+
+
+def from_json(text: bytes) -> Event:
+    record = orjson.loads(text)
+    if name := binary_field(record["type"]):
+        record["data"][name] = base64.b64decode(record["data"][name])
+    return from_record(record)
 
 
 @cache
-def _parsed_schema(event_type: str) -> Schema:
-    return fastavro.parse_schema(avro_schema(event_type))
+def binary_field(event_type: str) -> str | None:
+    """A type has at most one field of bytes."""
+    return next((field.name for field in fields(BODY_TYPES[event_type]) if field.type is bytes), None)
+
+
+def plain(value: Any) -> Any:
+    """Frozen types as dicts and lists."""
+    if isinstance(value, tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {name: plain(item) for name, item in value.items()}
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    return value
 
 
 @cache
@@ -55,6 +90,9 @@ def _adapter(event_type: str) -> TypeAdapter[Body]:
     return TypeAdapter(BODY_TYPES[event_type])
 
 
-def _load(name: str) -> Record:
-    schema: Record = orjson.loads((files("minutestream.schemas") / "avro" / f"{name}.avsc").read_bytes())
+def _load(file_name: str) -> Record:
+    """An array's items or a map's values may name another file, which is put in their place."""
+    schema: Record = orjson.loads((files("minutestream.schemas") / "avro" / file_name).read_bytes())
+    for container in (field["type"] for field in schema["fields"] if isinstance(field["type"], dict)):
+        container |= {part: _load(name) for part, name in container.items() if str(name).endswith(".avsc")}
     return schema

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from minutestream.schemas.events import Key
-from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
+from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, SpeechReceived
 from minutestream.service.service import Service
 from minutestream.service.submission import Given, Submission
 from minutestream.transcripts.reading import Message
@@ -15,19 +15,22 @@ def push(
     service: Service, chunks: Iterable[list[Message]], given: Given, *, speed: float | None, leave_open: bool
 ) -> list[Key]:
     """Returns the keys that got input. A file is one chunk, so it is checked whole before any of it is stored."""
-    has_input: dict[Key, bool] = {}
+    under_way: dict[Key, bool] = {}
+    to_end: dict[Key, None] = {}
     pace = _Pace(speed) if speed else None
     for messages in _headers_with_speech(chunks):
         submissions = service.address(messages, given)
         # Once a live stream is under way it is never refused: a line whose id is taken is kept beside the other.
-        service.check({key: submission for key, submission in submissions.items() if not has_input.get(key)})
-        has_input |= {key: has_input.get(key) or bool(submission.inputs) for key, submission in submissions.items()}
+        service.check({key: submission for key, submission in submissions.items() if not under_way.get(key)})
+        for key, submission in submissions.items():
+            under_way[key] = under_way.get(key) or bool(submission.speech)
+            if key.kind == "meeting" and (submission.speech or not submission.inputs):  # a command alone ends nothing
+                to_end[key] = None
         for part in pace.parts(submissions) if pace else [submissions]:
             service.send(part)
     if not leave_open:
-        for key in has_input:
-            service.end(key)
-    return list(has_input)
+        service.send({key: Submission(inputs=[MeetingEnded()]) for key in to_end})
+    return list(under_way)
 
 
 def _headers_with_speech(chunks: Iterable[list[Message]]) -> Iterator[list[Message]]:

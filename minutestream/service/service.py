@@ -2,23 +2,28 @@
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
-from minutestream.errors import InputError
+from minutestream.agents import transcript
+from minutestream.errors import InputError, StoreError, UnreachableError
 from minutestream.models.encoder import DEFAULT_ENCODER, Encoder
 from minutestream.models.heads import shipped_heads
 from minutestream.render.minutes import NEEDED_TYPES, Minutes, fold_minutes
-from minutestream.schemas.events import Event, Key, received
-from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingEnded, SpeechReceived
+from minutestream.schemas.events import Key
+from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
 from minutestream.service.admission import check_continues, check_is_same
+from minutestream.service.home import Home
 from minutestream.service.submission import Given, Submission, address
+from minutestream.service.through_kafka import ThroughKafka, through_kafka, wait_until_stored
 from minutestream.settings import Settings
-from minutestream.store.embedded import EmbeddedStore, open_store
-from minutestream.streams.embedded import EmbeddedRuntime
+from minutestream.store.reader import LogReader
+from minutestream.streams.embedded import batches
 from minutestream.streams.state import fold
 from minutestream.streams.step import Step
 from minutestream.transcripts.reading import Message
+
+_TRANSCRIPT_TYPES = ("speech.received", "utterance.recorded", "transcript.closed")
 
 
 class Reporter(Protocol):
@@ -30,9 +35,9 @@ class Reporter(Protocol):
 
 
 class Service:
-    def __init__(self, settings: Settings, store: EmbeddedStore, reporter: Reporter) -> None:
-        self._settings, self._store, self._reporter = settings, store, reporter
-        self._runtime = EmbeddedRuntime(store.log, Step(encoder_for(settings, reporter), shipped_heads()))
+    def __init__(self, settings: Settings, home: Home, kafka: ThroughKafka | None, reporter: Reporter) -> None:
+        self._settings, self._home, self._kafka, self._reporter = settings, home, kafka, reporter
+        self.reader = LogReader(home.fetch)
 
     def take_transcript(self, messages: Sequence[Message], given: Given) -> str:
         """Store one whole meeting and end it. Returns its id."""
@@ -42,47 +47,53 @@ class Service:
             raise InputError(f"it holds {len(meetings)} meetings. Use push, and then minutes --meeting for each.")
         if not meetings or not submissions[meetings[0]].speech:
             raise InputError("the file holds no speech.")
-        key, stored = meetings[0], self._runtime.state(meetings[0]).transcript
+        self._need_a_workers_store()
+        key, stored = meetings[0], self._transcript(meetings[0])
         check_is_same(key.name, stored, submissions[key])
         if (more := len(stored.lines) - len(submissions[key].speech)) > 0:
             self._reporter.note(
                 f"meeting {key.name!r} holds {more} more lines than the file, and the minutes cover all."
             )
-        self.check(submissions)
-        self.send(submissions)
-        self.end(key)
+        self._note_reopening(key, stored, submissions[key])
+        self.send(submissions, until_stored=True)
+        self.send({key: Submission(inputs=[MeetingEnded()])}, until_stored=True)
         return key.name
 
     def address(self, messages: Sequence[Message], given: Given) -> dict[Key, Submission]:
         return address(messages, self._settings, given)
 
     def check(self, submissions: Mapping[Key, Submission]) -> None:
-        """Refuse speech that would be mixed with other speech, before any of it is stored."""
-        for key, submission in submissions.items():
-            if key.kind != "meeting":
-                continue
-            state = self._runtime.state(key)
-            check_continues(key.name, state.transcript, submission)
-            if not state.inputs and submission.inputs and not submission.speech:
-                raise InputError(f"there is no meeting {key.name!r} to end.")
-            new = sum(line.line_id not in state.transcript.lines for line in submission.speech)
-            if new and not state.transcript.is_open:
-                self._reporter.note(f"meeting {key.name!r} had ended, and is opened again for {new} more lines.")
+        """Refuse speech that would be mixed with other speech. A producer that cannot see the store sends all."""
+        spoken = {key: submission for key, submission in submissions.items() if submission.speech}
+        if not spoken or (self._kafka and not self._home.is_shared()):
+            return
+        try:
+            for key, submission in spoken.items():
+                check_continues(key.name, stored := self._transcript(key), submission)
+                self._note_reopening(key, stored, submission)
+        except UnreachableError:
+            if not self._kafka:
+                raise
+            self._reporter.note("the store does not answer, so this is sent without a look at what it holds.")
 
-    def send(self, submissions: Mapping[Key, Submission]) -> None:
-        events = [event for key, submission in submissions.items() for event in self._events(key, submission)]
-        self._runtime.send(events, self._reporter.progress)
-
-    def end(self, key: Key) -> None:
-        if key.kind == "meeting" and self._runtime.state(key).transcript.is_open:
-            self.send({key: Submission(inputs=[MeetingEnded()])})
+    def send(self, submissions: Mapping[Key, Submission], *, until_stored: bool = False) -> None:
+        """With a broker, it returns once that has the inputs, unless `until_stored`."""
+        now, user, done = dt.datetime.now(dt.UTC), self._settings.user, 0
+        events = [event for key, submission in submissions.items() for event in submission.events(key, now, user)]
+        for batch in batches(events):
+            if self._kafka is None:
+                self._home.send(batch)
+            elif (sent := self._kafka.send(batch)) and until_stored:
+                wait_until_stored(self.reader, sent)
+            self._reporter.progress((done := done + len(batch)) / len(events))
 
     def set_date(self, meeting: str, date: dt.date) -> None:
+        self._need_a_workers_store()
         self.minutes(meeting)  # refuses an unknown meeting
-        self.send({self._key(meeting): Submission(MeetingDescribed(date=date))})
+        self.send({self._key(meeting): Submission(MeetingDescribed(date=date))}, until_stored=True)
 
     def minutes(self, meeting: str) -> Minutes:
-        if events := self._store.log.history(self._key(meeting), NEEDED_TYPES):
+        if events := self.reader.history(self._key(meeting), NEEDED_TYPES):
             return fold_minutes(meeting, events)
         raise InputError(
             f"the tenant {self._settings.tenant!r} has no meeting {meeting!r}. "
@@ -90,32 +101,37 @@ class Service:
         )
 
     def query(self, sql: str, output_format: str) -> bytes:
-        return self._store.query(sql, output_format)
+        return self._home.query(sql, output_format)
 
     def replay(self) -> Iterator[Minutes]:
         """Make the views again, and fold each meeting's events from the first, through every agent."""
-        self._store.rebuild_views()
-        keys = self._store.log.meetings(self._settings.tenant)
+        self._home.rebuild_views()
+        keys = self.reader.meetings(self._settings.tenant)
         for done, key in enumerate(keys, 1):
-            fold(events := self._store.log.history(key))
+            fold(key, events := self.reader.history(key))
             yield fold_minutes(key.name, events)
             self._reporter.progress(done / len(keys))
 
     def _key(self, meeting: str) -> Key:
         return Key(self._settings.tenant, "meeting", meeting)
 
-    def _events(self, key: Key, submission: Submission) -> Iterator[Event]:
-        def event(body: Input, occasion: str = "") -> Event:
-            return received(key, body, time=now, actor=self._settings.user, occasion=occasion)
+    def _transcript(self, key: Key) -> transcript.Transcript:
+        stored = transcript.Transcript()
+        for event in self.reader.history(key, _TRANSCRIPT_TYPES):
+            transcript.evolve(stored, event.body)
+        return stored
 
-        now, state = dt.datetime.now(dt.UTC), self._runtime.state(key)
-        header = submission.header.over(state.header).over(MeetingDescribed(submission.default_title))
-        if key.kind == "meeting" and (header != state.header or not state.inputs):
-            yield event(header, occasion=str(len(state.inputs)))  # a date may be changed, and changed back
-        last_speech = state.last_speech
-        for body in submission.inputs:
-            yield (sent := event(body, occasion=last_speech if isinstance(body, MeetingEnded) else ""))
-            last_speech = sent.id if isinstance(body, SpeechReceived) else last_speech
+    def _note_reopening(self, key: Key, stored: transcript.Transcript, submission: Submission) -> None:
+        new = sum(line.line_id not in stored.lines for line in submission.speech)
+        if new and not stored.is_open:
+            self._reporter.note(f"meeting {key.name!r} had ended, and is opened again for {new} more lines.")
+
+    def _need_a_workers_store(self) -> None:
+        if self._kafka and not self._home.is_shared():
+            raise StoreError(
+                f"kafka is set, but no worker holds the store in {self._settings.home}. Start `minutestream worker`, "
+                "set clickhouse to the workers' server, or unset kafka."
+            )
 
 
 def encoder_for(settings: Settings, reporter: Reporter) -> Encoder:
@@ -124,7 +140,7 @@ def encoder_for(settings: Settings, reporter: Reporter) -> Encoder:
 
 @contextmanager
 def open_service(settings: Settings, reporter: Reporter) -> Iterator[Service]:
-    if settings.kafka or settings.clickhouse:
-        raise InputError("this version runs embedded only. Unset the kafka and clickhouse settings.")
-    with open_store(settings.home) as store:
-        yield Service(settings, store, reporter)
+    with ExitStack() as stack:
+        home = Home(settings, Step(encoder_for(settings, reporter), shipped_heads()), stack)
+        kafka = stack.enter_context(through_kafka(settings)) if settings.kafka else None
+        yield Service(settings, home, kafka, reporter)

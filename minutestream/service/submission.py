@@ -1,15 +1,15 @@
 """Address what a file holds: which tenant, meeting or service each of its inputs belongs to."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from minutestream.errors import InputError
-from minutestream.schemas.events import Key, derive_id
+from minutestream.schemas.events import Event, Key, derive_id, received
 from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingEnded, MeetingInput, SpeechReceived
 from minutestream.settings import Settings
 from minutestream.transcripts.limits import clean_name
-from minutestream.transcripts.reading import Message
+from minutestream.transcripts.reading import Message, in_utc
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,20 @@ class Submission:
     def speech(self) -> list[SpeechReceived]:
         return [line for line in self.inputs if isinstance(line, SpeechReceived)]
 
+    def events(self, key: Key, now: dt.datetime, actor: str) -> Iterator[Event]:
+        def event(body: Input, occasion: str) -> Event:
+            return received(key, body, time=now, actor=actor, occasion=occasion)
+
+        if self.default_title and not self.header.title:
+            yield event(MeetingDescribed(self.default_title), "")  # only once, so that it never undoes a later title
+        if self.header != MeetingDescribed():
+            yield event(self.header, str(now))
+        last_speech = None
+        for body in self.inputs:
+            # An end in the middle of a file is tied to its place, and is a repeat when the file comes again.
+            yield (sent := event(body, last_speech if last_speech and isinstance(body, MeetingEnded) else str(now)))
+            last_speech = sent.id if isinstance(body, SpeechReceived) else last_speech
+
 
 def address(messages: Sequence[Message], settings: Settings, given: Given) -> dict[Key, Submission]:
     tenant = settings.tenant
@@ -57,11 +71,8 @@ def address(messages: Sequence[Message], settings: Settings, given: Given) -> di
             submission.header = body.over(submission.header)
         elif isinstance(body, SpeechReceived):
             submission.inputs.append(replace(body, source=body.source or given.source))
-        elif isinstance(body, MeetingEnded):
-            submission.inputs.append(body)
         else:
-            time = body.time.replace(tzinfo=body.time.tzinfo or settings.timezone)
-            submission.inputs.append(replace(body, time=time.astimezone(dt.UTC)))
+            submission.inputs.append(in_utc(body, settings.timezone))
     for key, submission in submissions.items():
         if key.kind == "meeting":
             submission.header = MeetingDescribed(date=given.date).over(submission.header)

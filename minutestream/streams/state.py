@@ -1,43 +1,61 @@
 """Everything that is known about one key, as a fold of its events."""
 
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import replace
 
-from minutestream.agents import minutes, segmenter, transcript
-from minutestream.agents.segmenter import Segmenter
-from minutestream.agents.transcript import Transcript
-from minutestream.schemas.events import Event
-from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
+from minutestream.agents import issuer, minutes, segmenter, transcript
+from minutestream.errors import InputError
+from minutestream.render.minutes import MinutesFold
+from minutestream.schemas.events import Event, Key
+from minutestream.schemas.inputs import Command, MeetingDescribed, MeetingEnded, SpeechReceived
 
 
-@dataclass
 class KeyState:
-    inputs: set[str] = field(default_factory=set)  # the ids of those stored, so that a repeat is dropped
-    last_speech: str = ""  # the id of the latest speech event
-    header: MeetingDescribed = field(default_factory=MeetingDescribed)
-    transcript: Transcript = field(default_factory=Transcript)
-    segmenter: Segmenter = field(default_factory=Segmenter)
-    notes: minutes.Notes = field(default_factory=minutes.Notes)
+    def __init__(self, key: Key, inputs: Iterable[str] = ()) -> None:
+        self.inputs = set(inputs)  # the ids of those stored, so that a repeat is dropped
+        self.header = MeetingDescribed()
+        self.transcript = transcript.Transcript()
+        self.segmenter = segmenter.Segmenter()
+        self.notes = minutes.Notes(key.name)
+        self.issuer = issuer.Issuer(MinutesFold(key.name))
+        self._finals: Counter[str | None] = Counter()  # by source
+        self._has_ended = False
 
-    def admit(self, event: Event) -> bool:
-        """Note an input. False means that it is a repeat."""
-        if event.id in self.inputs:
-            return False
+    def admit(self, event: Event) -> Event | None:
+        """The input as it is to be stored, or None if it is a repeat or would change nothing."""
+        body = event.body
+        if isinstance(body, Command) and not self.inputs:
+            raise InputError(f"there is no meeting {event.key.name!r}.")
+        if event.id in self.inputs or (isinstance(body, MeetingEnded) and self._has_ended):
+            return None
+        if isinstance(body, MeetingDescribed) and self.inputs and body.over(self.header) == self.header:
+            return None
+        if isinstance(body, SpeechReceived) and not body.id:
+            event = replace(event, body=replace(body, id=str(self._finals[body.source])))
+        self.note(event)
+        return event
+
+    def note(self, event: Event) -> None:
         self.inputs.add(event.id)
-        if isinstance(event.body, SpeechReceived):
-            self.last_speech = event.id
-        elif isinstance(event.body, MeetingDescribed):
-            self.header = event.body.over(self.header)
-        return True
+        match body := event.body:
+            case SpeechReceived():
+                self._finals[body.source] += body.final
+                self._has_ended = False
+            case MeetingDescribed():
+                self.header = body.over(self.header)
+            case MeetingEnded():
+                self._has_ended = True
 
 
-def fold(events: Iterable[Event]) -> KeyState:
+def fold(key: Key, events: Iterable[Event]) -> KeyState:
     """Only `evolve` runs, so no model is needed and nothing is decided again."""
-    state = KeyState()
+    state = KeyState(key)
     for event in events:
         if event.cause is None:
-            state.admit(event)
+            state.note(event)
         transcript.evolve(state.transcript, event.body)
         segmenter.evolve(state.segmenter, event.body)
         minutes.evolve(state.notes, event.body)
+        issuer.evolve(state.issuer, event.body)
     return state

@@ -1,10 +1,10 @@
 """The batch step: inputs in, and every event that follows from them out. It stores nothing."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 
-from minutestream.agents import minutes, segmenter, transcript
+from minutestream.agents import issuer, minutes, segmenter, transcript
 from minutestream.agents.agent import Agent, State
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
@@ -22,12 +22,25 @@ class Step:
 
     def run(self, states: Mapping[Key, KeyState], inputs: Sequence[Event]) -> list[Event]:
         """The states move on in place. Unless the result is then committed, they must be thrown away."""
-        events = [event for event in inputs if states[event.key].admit(event)]
+        events = [admitted for event in inputs if (admitted := states[event.key].admit(event))]
         events = _through(self._transcript, lambda key: states[key].transcript, events)
         events = with_vectors(events, self._encoder)
         events = _through(self._segmenter, lambda key: states[key].segmenter, events)
-        return _through(self._minutes, lambda key: states[key].notes, events)
+        events = _through(self._minutes, lambda key: states[key].notes, events)
+        return list(_with_whole_minutes(states, events))
 
 
 def _through(agent: Agent[State], state_of: Callable[[Key], State], events: Sequence[Event]) -> list[Event]:
     return [out for key, run in groupby(events, lambda event: event.key) for out in agent.run(state_of(key), run)]
+
+
+def _with_whole_minutes(states: Mapping[Key, KeyState], events: Sequence[Event]) -> Iterator[Event]:
+    for _, (cause, *results) in groupby(events, lambda event: event.correlation):
+        yield from (cause, *results)
+        if cause.key.kind == "meeting":
+            state = states[cause.key].issuer
+            for event in (cause, *results):
+                issuer.evolve(state, event.body)
+            for body in issuer.decide(state, cause.body):
+                issuer.evolve(state, body)
+                yield cause.leads_to(body)

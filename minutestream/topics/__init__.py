@@ -1,1 +1,1 @@
-"""The topic catalogue, and which partition a key belongs to."""
+"""The topic catalogue, the wire format, and the producer and subscriber."""

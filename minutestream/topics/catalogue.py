@@ -4,52 +4,91 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
-from minutestream.schemas import inputs, outputs
-from minutestream.schemas.events import Body
+from minutestream.errors import InputError
+from minutestream.schemas import inputs, letters, outputs
+from minutestream.schemas.events import EVENT_TYPES, Body
 
 
 @dataclass(frozen=True)
 class Topic:
     name: str
     direction: Literal["input", "output"]
-    key: Literal["meeting", "service"]  # always together with the tenant
-    events: tuple[type[Body], ...]
+    key: Literal["meeting", "service", "partition"]  # always together with the tenant
     retention: dt.timedelta  # ClickHouse keeps the events; a topic only has to outlast an outage
+    summary: str
+    events: tuple[type[Body], ...]
+
+    @property
+    def types(self) -> list[str]:
+        return [EVENT_TYPES[body].name for body in self.events]
 
 
 WEEK, MONTH = dt.timedelta(days=7), dt.timedelta(days=30)
 
-CATALOGUE = (
-    Topic(
-        "asr.tokens", "input", "meeting", (inputs.MeetingDescribed, inputs.SpeechReceived, inputs.MeetingEnded), WEEK
-    ),
-    Topic("meeting.commands", "input", "meeting", (inputs.MeetingDescribed, inputs.MeetingEnded), WEEK),
-    Topic("tool.results", "input", "service", (inputs.ToolResultReceived,), WEEK),
-    Topic(
-        "monitor.signals",
-        "input",
-        "service",
-        (inputs.SignalObserved, inputs.DeploymentRecorded, inputs.IncidentRecorded),
-        WEEK,
-    ),
-    Topic(
-        "meeting.utterances",
-        "output",
-        "meeting",
-        (outputs.UtteranceRecorded, outputs.UtteranceRevised, outputs.TranscriptClosed),
-        WEEK,
-    ),
-    Topic("meeting.segments", "output", "meeting", (outputs.TopicClosed,), MONTH),
-    Topic(
-        "meeting.minutes",
-        "output",
-        "meeting",
-        (outputs.TopicSummarised, outputs.DecisionRecorded, outputs.ActionRecorded),
-        MONTH,
+SPEECH = Topic(
+    "asr.tokens",
+    "input",
+    "meeting",
+    WEEK,
+    "Speech as it is recognised, with the meeting's header and its end in order.",
+    (inputs.MeetingDescribed, inputs.SpeechReceived, inputs.MeetingEnded),
+)
+COMMANDS = Topic(
+    "meeting.commands",
+    "input",
+    "meeting",
+    WEEK,
+    "Requests about a meeting. Each is taken after the speech that was sent before it.",
+    (inputs.MeetingDescribed, inputs.MeetingEnded, inputs.MinutesRequested, inputs.ItemRemoved),
+)
+TOOL_RESULTS = Topic("tool.results", "input", "service", WEEK, "Outcomes of tool calls.", (inputs.ToolResultReceived,))
+SIGNALS = Topic(
+    "monitor.signals",
+    "input",
+    "service",
+    WEEK,
+    "Metrics, deployments and past incidents.",
+    (inputs.SignalObserved, inputs.DeploymentRecorded, inputs.IncidentRecorded),
+)
+UTTERANCES = Topic(
+    "meeting.utterances",
+    "output",
+    "meeting",
+    WEEK,
+    "The transcript, as whole utterances in the order spoken.",
+    (outputs.UtteranceRecorded, outputs.UtteranceRevised, outputs.TranscriptClosed),
+)
+SEGMENTS = Topic("meeting.segments", "output", "meeting", MONTH, "Where each topic ends.", (outputs.TopicClosed,))
+MINUTES = Topic(
+    "meeting.minutes",
+    "output",
+    "meeting",
+    MONTH,
+    "Each topic, decision and task as it is found, and the whole minutes. The highest revision of an id stands.",
+    (
+        outputs.TopicSummarised,
+        outputs.DecisionRecorded,
+        outputs.ActionRecorded,
+        outputs.ItemWithdrawn,
+        outputs.MinutesIssued,
     ),
 )
+DEAD_LETTERS = Topic(
+    "dead.letters", "output", "partition", MONTH, "Refused messages, with the reason.", (letters.MessageRefused,)
+)
+
+INPUTS = (SPEECH, COMMANDS, TOOL_RESULTS, SIGNALS)
+OUTPUTS = (UTTERANCES, SEGMENTS, MINUTES, DEAD_LETTERS)
+CATALOGUE = INPUTS + OUTPUTS
 
 
 def topic_of(body: Body) -> Topic:
     """The first topic that carries such an event."""
     return next(topic for topic in CATALOGUE if isinstance(body, topic.events))
+
+
+def output_named(name: str) -> Topic:
+    for topic in OUTPUTS:
+        if topic.name == name:
+            return topic
+    raise InputError(f"{name!r} is no output topic. They are: {', '.join(topic.name for topic in OUTPUTS)}.")

@@ -4,10 +4,14 @@ import struct
 
 from minutestream.schemas.events import Key
 
+USUAL_PARTITIONS = 8
+
 _SEED, _MULTIPLIER, _MASK = 0x9747B28C, 0x5BD1E995, 0xFFFFFFFF
 
 
 def partition_of(key: Key, partitions: int) -> int:
+    if key.kind == "partition":
+        return int(key.name)
     return (murmur2(str(key).encode()) & 0x7FFFFFFF) % partitions
 
 

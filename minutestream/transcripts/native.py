@@ -5,7 +5,15 @@ from dataclasses import asdict
 
 from minutestream.errors import InputError
 from minutestream.schemas.events import EVENT_TYPES
-from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, SignalObserved, SpeechReceived
+from minutestream.schemas.inputs import (
+    Command,
+    ItemRemoved,
+    MeetingDescribed,
+    MeetingEnded,
+    MinutesRequested,
+    SignalObserved,
+    SpeechReceived,
+)
 from minutestream.transcripts import service_lines
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.reading import Json, Message, Turn, speech
@@ -13,14 +21,17 @@ from minutestream.transcripts.times import parse_date, parse_seconds, parse_zone
 
 _HEADER_FIELDS = {"meeting", "title", "date", "timezone"}
 _SPEECH_FIELDS = {"speaker", "start", "end", "final"}
+_COMMANDS = ("meeting.ended", "minutes.requested", "item.removed")
 
 
 class NativeLines:
     """Reads lines in order: a header names the meeting of those below it, and a line without an id is counted."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, counts: bool = True) -> None:
+        """Where only one line of many is at hand, it cannot be counted, and a missing id is left empty."""
         self.meeting: str | None = None
-        self._positions: Counter[str | None] = Counter()
+        self._counts = counts
+        self._positions: Counter[tuple[str | None, str | None]] = Counter()
 
     def take(self, line: Json) -> list[Message]:
         line = {name.strip().lower(): value for name, value in line.items()}
@@ -28,10 +39,10 @@ class NativeLines:
         if kind in service_lines.TYPES:
             return [Message(*service_lines.read(kind, line), tenant)]
         self.meeting = clean_name(line.get("meeting"), "meeting") or self.meeting
-        if kind == "meeting.ended":
-            return [Message(MeetingEnded(), self.meeting, tenant)]
+        if kind in _COMMANDS:
+            return [Message(_command(kind, line), self.meeting, tenant)]
         if kind not in (None, "speech.received", "meeting.described"):
-            raise InputError(f"unknown type {kind!r}. Known: meeting.ended, {', '.join(service_lines.TYPES)}.")
+            raise InputError(f"unknown type {kind!r}. Known: {', '.join(_COMMANDS + service_lines.TYPES)}.")
         if "text" in line:
             return [Message(message.body, self.meeting, tenant) for message in self._speech(line)]
         if line.keys() & _HEADER_FIELDS and not line.keys() & _SPEECH_FIELDS:
@@ -46,11 +57,14 @@ class NativeLines:
         if final not in (True, False, None):
             raise InputError('"final" must be true or false.')
         is_final = final is None or bool(final)
-        line_id = clean_name(line.get("id"), "id") or str(self._positions[self.meeting])
-        self._positions[self.meeting] += is_final  # a draft keeps its place for the line that replaces it
+        source = clean_name(line.get("source"), "source")
+        line_id = clean_name(line.get("id"), "id") or (
+            str(self._positions[self.meeting, source]) if self._counts else ""
+        )
+        self._positions[self.meeting, source] += is_final  # a draft keeps its place for the line that replaces it
         text = "" if line["text"] is None else line["text"]
         turn = Turn(line.get("speaker"), text, _seconds(line.get("start")), _seconds(line.get("end")))
-        return speech(line_id, turn, final=is_final, source=clean_name(line.get("source"), "source"))
+        return speech(line_id, turn, final=is_final, source=source)
 
 
 def to_line(message: Message, *, names_meeting: bool) -> Json:
@@ -62,8 +76,8 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
         case SpeechReceived():
             line = {"meeting": meeting, "source": body.source, "id": body.id, "speaker": body.speaker}
             line |= {"text": body.text, "start": body.start, "end": body.end, "final": None if body.final else False}
-        case MeetingEnded():
-            line = {"type": "meeting.ended", "meeting": meeting}
+        case MeetingEnded() | MinutesRequested() | ItemRemoved():
+            line = {"type": EVENT_TYPES[type(body)].name, "meeting": meeting, **asdict(body)}
         case _:
             line = {"type": EVENT_TYPES[type(body)].name, "service": message.name, **asdict(body)}
     if isinstance(body, SignalObserved):
@@ -71,6 +85,14 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
         line["healthy"] = {side: bound for side, bound in bounds.items() if bound is not None} or None
     line["tenant"] = message.tenant
     return {name: value for name, value in line.items() if value is not None or name == "value"}
+
+
+def _command(kind: str, line: Json) -> Command:
+    if kind != "item.removed":
+        return MeetingEnded() if kind == "meeting.ended" else MinutesRequested()
+    if item := clean_name(line.get("item"), "item"):
+        return ItemRemoved(item.upper())
+    raise InputError('an item.removed line needs "item", such as "A1".')
 
 
 def _header(line: Json) -> MeetingDescribed:

@@ -1,12 +1,13 @@
 """What the readers return."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from minutestream.errors import InputError
-from minutestream.schemas.inputs import Input, MeetingDescribed, SpeechReceived
+from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingInput, SpeechReceived
 from minutestream.transcripts.limits import clean_name, clean_seconds, clean_text
 
 Json = dict[str, Any]
@@ -50,6 +51,13 @@ def speech(line_id: str, turn: Turn, *, final: bool = True, source: str | None =
     if start is not None and end is not None:
         end = max(start, end)
     return [Message(SpeechReceived(line_id, text, speaker, start, end, final, source))] if text else []
+
+
+def in_utc(body: Input, zone: dt.tzinfo | None) -> Input:
+    """A time that was written without a zone is in this one, or else in the machine's."""
+    if isinstance(body, MeetingInput):
+        return body
+    return replace(body, time=body.time.replace(tzinfo=body.time.tzinfo or zone).astimezone(dt.UTC))
 
 
 def in_time_order(turns: list[Turn]) -> list[Turn]:

@@ -4,9 +4,9 @@ import datetime as dt
 
 import pytest
 
-from minutestream.schemas.inputs import MeetingDescribed
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, TopicSummarised
-from tests.builders import dialogue, only, through
+from minutestream.schemas.inputs import ItemRemoved, MeetingDescribed, MeetingEnded, MinutesRequested
+from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemWithdrawn, MinutesIssued, TopicSummarised
+from tests.builders import cited, dialogue, only, through
 
 OPENING = "Ola: The delivery van broke down twice last week.\nRaj: The garage says that the gearbox is worn out.\n"
 SMALL_TALK = "\nOla: It has been a long winter.\nRaj: It certainly has." * 4
@@ -28,7 +28,7 @@ def found(step, kind, text, **options):
 )
 def test_a_task_has_its_owner_date_and_evidence(step, exchange, owner, due, evidence):
     (task,) = found(step, ActionRecorded, OPENING + exchange)
-    assert (task.owner, task.due, task.evidence) == (owner, dt.date(2026, 3, due), evidence)
+    assert (task.owner, task.due, task.evidence) == (owner, dt.date(2026, 3, due), cited(*evidence))
 
 
 def test_what_was_not_said_is_none(step):
@@ -51,13 +51,17 @@ def test_talk_that_only_sounds_like_an_item(step, exchange):
 def test_a_decision_is_recorded_while_the_meeting_runs(step):
     exchange = "Ola: Then let's lease an electric van instead.\nRaj: Agreed."
     (decision,) = found(step, DecisionRecorded, OPENING + exchange + SMALL_TALK, end=False)
-    assert (decision.text, decision.speaker, decision.evidence) == ("Lease an electric van instead.", "Ola", ("2", "3"))
+    assert (decision.text, decision.speaker, decision.evidence) == (
+        "Lease an electric van instead.",
+        "Ola",
+        cited(2, 3),
+    )
 
 
 def test_a_recap_adds_evidence_and_no_second_task(step):
     text = OPENING + "Raj: I'll get a quote for the gearbox." + SMALL_TALK
     (task,) = found(step, ActionRecorded, text + "\nRaj: So, to recap, I'll get the gearbox quote by Friday.")
-    assert (task.revision, task.evidence[0], task.due_text) == (2, "2", "by Friday")
+    assert (task.revision, task.evidence[0], task.due_text) == (2, "utterance:m/2", "by Friday")
 
 
 def test_a_topic_is_written_up_from_its_own_words(step):
@@ -70,4 +74,30 @@ def test_a_topic_is_written_up_from_its_own_words(step):
     (topic,) = found(step, TopicSummarised, text)
     assert (topic.title, topic.speakers, topic.sentiment) == ("Delivery van", ("Ola", "Raj"), "negative")
     assert topic.entities == ("Harbour Foods", "$4,000")
-    assert all(dialogue(text)[int(line)].text in topic.summary for line in topic.evidence)
+    assert all(dialogue(text)[int(line.rpartition("/")[2])].text in topic.summary for line in topic.evidence)
+
+
+def test_a_removed_task_is_withdrawn_once_and_a_recap_does_not_revive_it(step):
+    *lines, recap = dialogue(
+        OPENING
+        + "Raj: I'll get a quote for the gearbox."
+        + SMALL_TALK
+        + "\nRaj: So, I'll get the gearbox quote by Friday."
+    )
+    events = through(step, [*lines, ItemRemoved("A1"), recap, MeetingDescribed(date=dt.date(2026, 3, 3))])
+    assert [type(item) for item in only(ActionRecorded | ItemWithdrawn, events)] == [ActionRecorded, ItemWithdrawn]
+    assert only(ItemWithdrawn, events) == [ItemWithdrawn("A1", 2)]
+    assert only(MinutesIssued, events)[-1].actions == ()
+
+
+def test_the_whole_minutes_are_issued_at_the_start_on_request_at_the_end_and_after_it(step):
+    lines = dialogue(OPENING + "Raj: I'll call the leasing company tomorrow." + SMALL_TALK)
+    sent = [*lines, MinutesRequested(), MeetingEnded(), ItemRemoved("A1"), MeetingDescribed("Van")]
+    issued = only(MinutesIssued, through(step, sent, end=False))
+    assert [(m.revision, m.status, m.title, len(m.actions)) for m in issued] == [
+        (1, "active", "m", 0),
+        (2, "active", "m", 1),
+        (3, "ended", "m", 1),
+        (4, "ended", "m", 0),
+        (5, "ended", "Van", 0),
+    ]

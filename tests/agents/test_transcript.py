@@ -126,3 +126,8 @@ def test_whatever_arrives_every_line_is_recorded_exactly_once(shapes):
         w for line in lines for w in line.text.split()
     )
     assert [u.position for u in found] == list(range(len(found)))
+
+
+def test_the_same_id_and_word_at_another_time_is_other_speech():
+    first = SpeechReceived("0", "Yes.", "Ana", 3.0)
+    assert texts(first, replace(first, speaker="Bo", start=9.0), replace(first, start=3.2)) == ["Yes.", "Yes."]

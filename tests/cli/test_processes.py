@@ -13,7 +13,7 @@ import pytest
 from tests.builders import ENGLISH, command
 
 ARGUMENTS = ("minutes", ENGLISH, "--meeting", "m", "--date", "2026-03-03", "--format", "json")
-EVENT_IDS = "SELECT id FROM events ORDER BY seq, ordinal"
+EVENTS = "SELECT type, data FROM events ORDER BY seq, ordinal"
 
 
 @pytest.fixture
@@ -45,13 +45,13 @@ def imported_by(*arguments):
 
 
 def test_after_kill_9_at_every_stage_the_same_command_finishes_the_job(run):
-    expected, expected_ids = run(*ARGUMENTS, "--home", "calm").stdout, run("sql", EVENT_IDS, "--home", "calm").stdout
+    expected, expected_events = run(*ARGUMENTS, "--home", "calm").stdout, run("sql", EVENTS, "--home", "calm").stdout
     # Four commits make the meeting, and each run starts from what the last one left.
     for moment, commit in [("after", "1"), ("before", "2"), ("after", "1"), ("after", "1")]:
         crashed = subprocess.run([sys.executable, Path(__file__).with_name("crash_at.py"), moment, commit, *ARGUMENTS])
         assert crashed.returncode == -signal.SIGKILL
     assert run(*ARGUMENTS).stdout == expected
-    assert run("sql", EVENT_IDS).stdout == expected_ids
+    assert run("sql", EVENTS).stdout == expected_events
 
 
 def test_replay_and_stored_minutes_load_no_model(run):

@@ -15,6 +15,7 @@ from minutestream.render.minutes import Minutes
 from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, TopicSummarised, UtteranceRecorded
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+LINE = "utterance:m/7"
 HOSTILE = '<script>alert(1)</script> | **x** [a](http://b) ![c](d) `e` &amp; {{ 7*7 }} \\ <a@b.c> "q" ~~s~~ #'
 
 
@@ -27,11 +28,15 @@ def minutes_with(text, *, start=62.0, status="standing"):
         is_live=False,
         seconds=start,
         speakers=(text,),
-        topics=(TopicSummarised("T1", text, text, "7", "7", start, start, (text,), (text,), "neutral", ("7",)),),
+        topics=(
+            TopicSummarised(
+                "T1", 1, "closed", text, text, LINE, LINE, start, start, (text,), (text,), "neutral", (LINE,)
+            ),
+        ),
         open_topic=None,
-        decisions=(DecisionRecorded("D1", 1, text, status, text, start, ("7",)),),
-        actions=(ActionRecorded("A1", 1, text, text, dt.date(2026, 3, 6), text, text, start, ("7",)),),
-        utterances={"7": UtteranceRecorded("7", 0, text, text, start, None, ("7",), False)},
+        decisions=(DecisionRecorded("D1", 1, text, status, text, start, (LINE,)),),
+        actions=(ActionRecorded("A1", 1, text, text, dt.date(2026, 3, 6), text, text, start, (LINE,)),),
+        utterances={LINE: UtteranceRecorded("7", 0, text, text, start, None, ("7",), False)},
     )
 
 

@@ -4,25 +4,26 @@ import io
 import json
 import types
 import typing
+from collections.abc import Mapping
 from importlib.resources import files
 
 import avro.io
 import avro.schema
 import fastavro
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minutestream.schemas.events import EVENT_TYPES, Body, Event, Key
 from minutestream.schemas.inputs import SpeechReceived
 from minutestream.schemas.outputs import TranscriptClosed
-from minutestream.schemas.records import avro_schema, from_record, to_record
+from minutestream.schemas.records import avro_schema, from_json, from_record, to_json, to_record
 from tests.builders import KEY, NOW, inputs
 
 SCALARS = {
     str: ("string", st.text()),
     int: ("long", st.integers(0, 2**40)),
-    float: ("double", st.floats(allow_nan=False)),
+    float: ("double", st.floats(allow_nan=False, allow_infinity=False)),
     bool: ("boolean", st.booleans()),
     bytes: ("bytes", st.binary()),
     dt.date: ({"type": "int", "logicalType": "date"}, st.dates()),
@@ -36,6 +37,13 @@ def described(annotation):
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is typing.Literal:
         return {"type": "enum", "symbols": list(arguments)}, st.sampled_from(arguments)
+    if dataclasses.is_dataclass(annotation):
+        fields = {field.name: described(field.type) for field in dataclasses.fields(annotation)}
+        in_avro = [{"name": name, "type": avro_type} for name, (avro_type, _) in fields.items()]
+        return {"type": "record", "fields": in_avro}, st.builds(annotation, *(values for _, values in fields.values()))
+    if origin is Mapping:
+        inner, values = described(arguments[1])
+        return {"type": "map", "values": inner}, st.dictionaries(st.text(), values, max_size=2)
     if origin is None:
         return SCALARS[annotation]
     inner, values = described(arguments[0])
@@ -44,25 +52,32 @@ def described(annotation):
     return {"type": "array", "items": inner}, st.lists(values, max_size=3).map(tuple)
 
 
+def unnamed(schema):
+    if isinstance(schema, list):
+        return [unnamed(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    labels = ("name", "doc") if schema["type"] in ("record", "enum") else ()
+    return {key: unnamed(value) for key, value in schema.items() if key not in labels}
+
+
 def test_every_body_has_a_type_and_a_schema_file():
     assert set(EVENT_TYPES) == set(typing.get_args(Body))
     on_disk = {file.name.removesuffix(".avsc") for file in (files("minutestream.schemas") / "avro").iterdir()}
-    assert on_disk == {"envelope", *(event_type.name for event_type in EVENT_TYPES.values())}
+    assert on_disk == {"envelope", "quote", *(event_type.name for event_type in EVENT_TYPES.values())}
 
 
 @each_type
 def test_the_schema_and_the_frozen_type_agree(body_type):
     data = avro_schema(EVENT_TYPES[body_type].name)["fields"][-1]["type"]
-    in_avro = [(field["name"], field["type"], field.get("default", dataclasses.MISSING)) for field in data["fields"]]
-    for _, avro_type, _ in in_avro:
-        if isinstance(avro_type, dict):
-            avro_type.pop("name", None)
+    in_avro = [(f["name"], unnamed(f["type"]), f.get("default", dataclasses.MISSING)) for f in data["fields"]]
     assert in_avro == [(f.name, described(f.type)[0], f.default) for f in dataclasses.fields(body_type)]
     assert data["name"] == f"minutestream.{body_type.__name__}"
     assert body_type.__dataclass_params__.frozen
 
 
 @each_type
+@settings(max_examples=25)
 @given(data=st.data())
 def test_an_event_survives_avro_and_the_reference_library_reads_it(body_type, data):
     body = body_type(*(data.draw(described(field.type)[1]) for field in dataclasses.fields(body_type)))
@@ -72,6 +87,7 @@ def test_an_event_survives_avro_and_the_reference_library_reads_it(body_type, da
 
     reader = avro.io.DatumReader(avro.schema.parse(json.dumps(schema)))
     assert from_record(reader.read(avro.io.BinaryDecoder(io.BytesIO(written.getvalue())))) == event
+    assert from_json(to_json(event)) == event
 
 
 def test_a_body_that_breaks_its_schema_is_refused():

@@ -1,11 +1,15 @@
+import json
 import typing
 
 import pytest
 
 from minutestream.schemas.inputs import Input, ServiceInput
+from minutestream.schemas.letters import MessageRefused
 from minutestream.schemas.outputs import Output, UtteranceEncoded
+from minutestream.topics.asyncapi import asyncapi
 from minutestream.topics.catalogue import CATALOGUE
 from minutestream.topics.partitions import murmur2
+from tests.builders import ROOT
 
 
 def carried(**wanted):
@@ -15,7 +19,7 @@ def carried(**wanted):
 
 def test_every_event_but_the_vectors_has_a_topic_of_its_direction():
     assert carried(direction="input") == set(typing.get_args(Input))
-    assert carried(direction="output") == set(typing.get_args(Output)) - {UtteranceEncoded}
+    assert carried(direction="output") == {*typing.get_args(Output), MessageRefused} - {UtteranceEncoded}
     assert carried(key="service") == set(typing.get_args(ServiceInput))
 
 
@@ -32,3 +36,7 @@ def test_the_names_that_producers_and_subscribers_rely_on():
 )
 def test_keys_hash_as_in_kafkas_java_client(key, in_java):
     assert murmur2(key) == in_java % 2**32
+
+
+def test_the_asyncapi_document_is_that_of_the_catalogue():
+    assert json.loads((ROOT / "docs/asyncapi.json").read_text("utf-8")) == asyncapi(), "run `make schemas`"

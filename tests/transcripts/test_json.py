@@ -116,7 +116,7 @@ def test_an_aws_final_replaces_its_partial_even_under_another_id():
 
 def test_native_ids_are_kept_or_counted():
     rows = [{"meeting": "m"}, {"text": "A."}, {"text": " "}, {"id": 7, "text": "B."}, {"text": "C.", "source": "mic"}]
-    assert [line.line_id for line in lines(jsonl(*rows))] == ["0", "7", "mic.3"]
+    assert [line.line_id for line in lines(jsonl(*rows))] == ["0", "7", "mic.0"]
 
 
 @pytest.mark.parametrize("ids", [{"id": "x"}, {}])

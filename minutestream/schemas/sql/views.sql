@@ -2,17 +2,19 @@
 
 CREATE OR REPLACE VIEW events AS
 SELECT
-    id, type, version, tenant, key, if(empty(meetings), '', meetings[1]) AS meeting_id,
+    id, type, version, tenant, key, if(splitByChar('/', key)[2] = 'meeting', meetings[1], '') AS meeting_id,
     time, cause, correlation, actor, data, log, seq, ordinal
 FROM commits
-WHERE (log, seq, _block_number) IN (SELECT log, seq, min(_block_number) FROM commits GROUP BY log, seq);
+WHERE type != 'checkpoint'
+    AND (log, seq, _block_number) IN (SELECT log, seq, min(_block_number) FROM commits GROUP BY log, seq);
 
 CREATE OR REPLACE VIEW meetings AS
 WITH
     (seq, ordinal) AS place,
     type = 'meeting.described' AS is_header,
     type = 'utterance.recorded' AS is_utterance,
-    type IN ('speech.received', 'transcript.closed') AS opens_or_closes
+    type IN ('speech.received', 'transcript.closed') AS opens_or_closes,
+    JSONExtractString(data, 'id') AS item
 SELECT
     tenant,
     meeting_id,
@@ -23,9 +25,9 @@ SELECT
     maxIf(coalesce(JSONExtract(data, 'end', 'Nullable(Float64)'), JSONExtract(data, 'start', 'Nullable(Float64)')),
         is_utterance) AS seconds,
     countIf(is_utterance) AS utterances,
-    countIf(type = 'topic.summarised') AS topics,
-    uniqExactIf(JSONExtractString(data, 'id'), type = 'decision.recorded') AS decisions,
-    uniqExactIf(JSONExtractString(data, 'id'), type = 'action.recorded') AS actions,
+    uniqExactIf(item, type = 'topic.summarised') AS topics,
+    uniqExactIf(item, type = 'decision.recorded') - countIf(type = 'item.withdrawn' AND item LIKE 'D%') AS decisions,
+    uniqExactIf(item, type = 'action.recorded') - countIf(type = 'item.withdrawn' AND item LIKE 'A%') AS actions,
     min(time) AS first_received,
     max(time) AS last_received
 FROM events
@@ -73,15 +75,14 @@ FROM
 ORDER BY tenant, meeting_id, position, arrived;
 
 CREATE OR REPLACE VIEW topics AS
-WITH concat('utterance:', meeting_id, '/') AS cited
 SELECT
     tenant,
     meeting_id,
     JSONExtractString(summarised, 'id') AS id,
     JSONExtractString(summarised, 'title') AS title,
     JSONExtractString(summarised, 'summary') AS summary,
-    concat(cited, JSONExtractString(summarised, 'first')) AS first,
-    concat(cited, JSONExtractString(summarised, 'last')) AS last,
+    JSONExtractString(summarised, 'first') AS first,
+    JSONExtractString(summarised, 'last') AS last,
     JSONExtract(closed, 'first_position', 'UInt32') AS first_position,
     JSONExtract(closed, 'last_position', 'UInt32') AS last_position,
     JSONExtract(summarised, 'start', 'Nullable(Float64)') AS start,
@@ -90,7 +91,7 @@ SELECT
     JSONExtract(summarised, 'entities', 'Array(String)') AS entities,
     JSONExtractString(summarised, 'sentiment') AS sentiment,
     JSONExtractString(closed, 'reason') AS closed_by,
-    arrayMap(line -> concat(cited, line), JSONExtract(summarised, 'evidence', 'Array(String)')) AS evidence
+    JSONExtract(summarised, 'evidence', 'Array(String)') AS evidence
 FROM
 (
     SELECT
@@ -109,17 +110,17 @@ CREATE OR REPLACE VIEW latest_items AS
 SELECT
     tenant,
     meeting_id,
-    type,
+    argMax(type, (seq, ordinal)) AS latest,
     JSONExtractString(data, 'id') AS item_id,
     argMax(data, (seq, ordinal)) AS item,
     JSONExtract(item, 'revision', 'UInt32') AS revision,
     JSONExtractString(item, 'text') AS text,
     JSONExtract(item, 'speaker', 'Nullable(String)') AS speaker,
     JSONExtract(item, 'start', 'Nullable(Float64)') AS start,
-    arrayMap(line -> concat('utterance:', meeting_id, '/', line), JSONExtract(item, 'evidence', 'Array(String)')) AS evidence
+    JSONExtract(item, 'evidence', 'Array(String)') AS evidence
 FROM events
-WHERE type IN ('decision.recorded', 'action.recorded')
-GROUP BY tenant, meeting_id, type, item_id
+WHERE type IN ('decision.recorded', 'action.recorded', 'item.withdrawn')
+GROUP BY tenant, meeting_id, item_id
 ORDER BY tenant, meeting_id, min((seq, ordinal));
 
 CREATE OR REPLACE VIEW decisions AS
@@ -128,7 +129,7 @@ SELECT
     JSONExtractString(item, 'status') AS status,
     speaker, start, evidence
 FROM latest_items
-WHERE type = 'decision.recorded';
+WHERE latest = 'decision.recorded';
 
 CREATE OR REPLACE VIEW actions AS
 SELECT
@@ -138,4 +139,19 @@ SELECT
     JSONExtract(item, 'due_text', 'Nullable(String)') AS due_text,
     speaker, start, evidence
 FROM latest_items
-WHERE type = 'action.recorded';
+WHERE latest = 'action.recorded';
+
+CREATE OR REPLACE VIEW dead_letters AS
+SELECT
+    tenant,
+    JSONExtractString(data, 'meeting') AS meeting_id,
+    id,
+    time,
+    JSONExtractString(data, 'topic') AS topic,
+    JSONExtractString(data, 'origin') AS origin,
+    JSONExtractString(data, 'reason') AS reason,
+    JSONExtract(data, 'size', 'UInt64') AS size,
+    toBool(id IN (SELECT JSONExtractString(data, 'letter') FROM events WHERE type = 'letter.retried')) AS retried
+FROM events
+WHERE type = 'message.refused'
+ORDER BY time, log, seq, ordinal;

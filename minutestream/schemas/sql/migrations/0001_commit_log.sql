@@ -1,6 +1,6 @@
--- One row an event. A commit is one insert, which fills the slot (log, seq). Of several inserts into
--- one slot, the one with the lowest _block_number wins. That holds only while this stays a plain
--- MergeTree without PARTITION BY. Deduplication stays off: after a crash it can drop a needed retry.
+-- One row an event, and a checkpoint row a commit. A commit is one insert, which fills the slot (log, seq).
+-- Of several inserts into one slot, the one with the lowest _block_number wins. That holds only while this stays
+-- a plain MergeTree without PARTITION BY. Deduplication stays off: after a crash it can drop a needed retry.
 CREATE TABLE IF NOT EXISTS commits
 (
     log UInt16,
@@ -18,8 +18,9 @@ CREATE TABLE IF NOT EXISTS commits
     actor LowCardinality(String),
     meetings Array(String) COMMENT 'The meetings whose content the row holds',
     data String CODEC(ZSTD),
-    vectors String CODEC(NONE) COMMENT 'Apart from data, so that queries on text do not read them',
-    INDEX by_key key TYPE bloom_filter GRANULARITY 1
+    bytes String CODEC(NONE) COMMENT 'The one binary field, apart from data so that queries on text do not read it',
+    INDEX by_key key TYPE bloom_filter GRANULARITY 1,
+    INDEX by_id id TYPE bloom_filter(0.0001) GRANULARITY 1
 )
 ENGINE = MergeTree
 ORDER BY (log, seq, ordinal)
@@ -31,4 +32,4 @@ SETTINGS
     min_rows_to_fsync_after_merge = 1;
 
 -- Fixed when the store is made: other values would send a key to another log.
-CREATE VIEW IF NOT EXISTS partitioning AS SELECT toUInt16(8) AS partitions, 'murmur2' AS key_hash;
+CREATE VIEW IF NOT EXISTS partitioning AS SELECT toUInt16($partitions) AS partitions, 'murmur2' AS key_hash;

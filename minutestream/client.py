@@ -1,0 +1,59 @@
+"""The Python API for producers and subscribers. It loads no model and opens no store. See docs/kafka.md."""
+
+from minutestream.errors import MinutestreamError
+from minutestream.schemas.events import Event
+from minutestream.schemas.inputs import (
+    DeploymentRecorded,
+    IncidentRecorded,
+    ItemRemoved,
+    MeetingDescribed,
+    MeetingEnded,
+    MinutesRequested,
+    SignalObserved,
+    SpeechReceived,
+    ToolResultReceived,
+)
+from minutestream.schemas.letters import MessageRefused
+from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
+    ItemWithdrawn,
+    MinutesIssued,
+    TopicClosed,
+    TopicSummarised,
+    TranscriptClosed,
+    UtteranceRecorded,
+    UtteranceRevised,
+)
+from minutestream.settings import Settings
+from minutestream.topics.live_minutes import LiveMinutes
+from minutestream.topics.producer import Producer
+from minutestream.topics.subscriber import Subscriber
+
+__all__ = [
+    "ActionRecorded",
+    "DecisionRecorded",
+    "DeploymentRecorded",
+    "Event",
+    "IncidentRecorded",
+    "ItemRemoved",
+    "ItemWithdrawn",
+    "LiveMinutes",
+    "MeetingDescribed",
+    "MeetingEnded",
+    "MessageRefused",
+    "MinutesIssued",
+    "MinutesRequested",
+    "MinutestreamError",
+    "Producer",
+    "Settings",
+    "SignalObserved",
+    "SpeechReceived",
+    "Subscriber",
+    "ToolResultReceived",
+    "TopicClosed",
+    "TopicSummarised",
+    "TranscriptClosed",
+    "UtteranceRecorded",
+    "UtteranceRevised",
+]

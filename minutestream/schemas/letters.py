@@ -1,0 +1,40 @@
+"""What happens to a Kafka message that is not taken in as it is.
+
+A message's `origin` names where it first stood on the broker. It keeps that name when it is sent on.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class MessageRefused:
+    """A dead letter."""
+
+    topic: str
+    partition: int
+    origin: str
+    meeting: str | None
+    reason: str
+    size: int
+    payload: bytes  # whole in the store; on dead.letters, cut where it would not fit
+
+
+@dataclass(frozen=True, slots=True)
+class MessageForwarded:
+    """It came to another partition than its key's, and the outbox sends it home."""
+
+    topic: str
+    partition: int
+    origin: str
+    meeting: str | None
+    payload: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class LetterRetried:
+    """A dead letter came in again. If it is refused again, that is a new letter."""
+
+    letter: str
+
+
+Letter = MessageRefused | MessageForwarded | LetterRetried

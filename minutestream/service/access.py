@@ -1,0 +1,54 @@
+"""The ways into a store, which are the same for the process that has it open and for its guests."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+from minutestream.schemas.events import Event
+from minutestream.settings import Settings
+from minutestream.store.database import Database
+from minutestream.store.embedded import open_embedded
+from minutestream.store.migrations import rebuild_views
+from minutestream.store.server import open_server
+
+Send = Callable[[Sequence[Event]], None]
+
+
+class Access(Protocol):
+    """Each call is safe to repeat."""
+
+    def fetch(self, sql: str, parameters: Mapping[str, object]) -> bytes: ...
+
+    def query(self, sql: str, output_format: str) -> bytes: ...
+
+    def rebuild_views(self) -> None: ...
+
+    def send(self, inputs: Sequence[Event]) -> None:
+        """Returns when they are stored."""
+
+
+@dataclass(frozen=True)
+class Direct:
+    database: Database
+    sender: Send
+
+    def fetch(self, sql: str, parameters: Mapping[str, object]) -> bytes:
+        return self.database.fetch(sql, parameters)
+
+    def query(self, sql: str, output_format: str) -> bytes:
+        return self.database.query(sql, output_format)
+
+    def rebuild_views(self) -> None:
+        rebuild_views(self.database)
+
+    def send(self, inputs: Sequence[Event]) -> None:
+        self.sender(inputs)
+
+
+@contextmanager
+def open_database(settings: Settings) -> Iterator[Database]:
+    with (
+        open_server(settings) if settings.clickhouse else open_embedded(settings.home, settings.partitions) as database
+    ):
+        yield database

@@ -1,0 +1,69 @@
+"""The store as a command sees it: opened on first use, or reached through the process that has it open."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import TypeVar
+
+from minutestream.schemas.events import Event
+from minutestream.service.access import Access, Direct
+from minutestream.service.socket import Guest, HolderGoneError, hosting
+from minutestream.settings import Settings
+from minutestream.store.commit_log import CommitLog
+from minutestream.store.database import Database
+from minutestream.store.embedded import open_embedded
+from minutestream.store.lock import WAIT_SECONDS, StoreHeldError
+from minutestream.store.server import open_server
+from minutestream.streams.embedded import EmbeddedRuntime
+from minutestream.streams.step import Step
+
+Result = TypeVar("Result")
+
+
+class Home:
+    """If the holder leaves or dies, this process opens the store itself and repeats its call."""
+
+    def __init__(self, settings: Settings, step: Step, stack: ExitStack) -> None:
+        self._settings, self._step, self._stack = settings, step, stack
+        self._guest = Guest(settings.home)
+        self._own: Direct | None = None
+
+    def is_shared(self) -> bool:
+        """Whether a worker's commits could be seen here."""
+        return bool(self._settings.clickhouse) or (self._own is None and self._guest.is_served())
+
+    def fetch(self, sql: str, parameters: Mapping[str, object]) -> bytes:
+        return self._use(lambda access: access.fetch(sql, parameters))
+
+    def query(self, sql: str, output_format: str) -> bytes:
+        return self._use(lambda access: access.query(sql, output_format))
+
+    def rebuild_views(self) -> None:
+        self._use(lambda access: access.rebuild_views())
+
+    def send(self, inputs: Sequence[Event]) -> None:
+        self._use(lambda access: access.send(inputs))
+
+    def _use(self, call: Callable[[Access], Result]) -> Result:
+        if self._own is None and self._settings.clickhouse:
+            self._own = self._direct(self._stack.enter_context(open_server(self._settings)))
+        unanswered_since = None
+        while self._own is None:
+            try:
+                return call(self._guest)
+            except HolderGoneError:
+                unanswered_since = unanswered_since or time.monotonic()
+            try:
+                self._hold()
+            except StoreHeldError:  # the holder is still opening the store, or closing it
+                if time.monotonic() - unanswered_since > WAIT_SECONDS:
+                    raise
+        return call(self._own)
+
+    def _hold(self) -> None:
+        home = self._settings.home
+        self._own = self._direct(self._stack.enter_context(open_embedded(home, self._settings.partitions, wait=0.1)))
+        self._stack.enter_context(hosting(home, self._own))
+
+    def _direct(self, database: Database) -> Direct:
+        return Direct(database, EmbeddedRuntime(CommitLog(database), self._step).send)

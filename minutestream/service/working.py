@@ -1,0 +1,58 @@
+"""Run a worker until it is told to stop."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from typing import TypeVar
+
+from minutestream.errors import UnreachableError
+from minutestream.models.encoder import Encoder
+from minutestream.models.heads import shipped_heads
+from minutestream.service.access import Direct, open_database
+from minutestream.service.socket import hosting
+from minutestream.service.through_kafka import through_kafka, wait_until_stored
+from minutestream.settings import Settings
+from minutestream.store.commit_log import CommitLog
+from minutestream.streams.kafka.health import Health, serving
+from minutestream.streams.kafka.worker import RETRY_SECONDS, Worker
+from minutestream.streams.step import Step
+from minutestream.topics.connection import client_options
+
+Result = TypeVar("Result")
+
+
+async def work(settings: Settings, encoder: Encoder) -> None:
+    client_options(settings)  # refuses bad settings before anything is opened
+    stopping, health = asyncio.Event(), Health()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+
+    async def once_reachable(start: Callable[[], Awaitable[Result]]) -> Result:
+        while not stopping.is_set():
+            try:
+                return await start()
+            except UnreachableError as error:
+                health.waiting(error)
+                await asyncio.sleep(RETRY_SECONDS)
+        raise _StoppedError
+
+    with suppress(_StoppedError):
+        async with serving(health, settings.metrics), AsyncExitStack() as stack:
+            database = await once_reachable(lambda: asyncio.to_thread(stack.enter_context, open_database(settings)))
+            commits = CommitLog(database)
+            if not settings.clickhouse:
+                kafka = stack.enter_context(through_kafka(settings))
+                access = Direct(database, lambda inputs: wait_until_stored(commits, kafka.send(inputs)))
+                stack.enter_context(hosting(settings.home, access))
+            worker = Worker(settings, commits, Step(encoder, shipped_heads()), health)
+            stack.push_async_callback(worker.close)
+            await once_reachable(worker.prepare)
+            health.joining()
+            await asyncio.to_thread(encoder.fetch)  # before joining, so that no partition waits for it
+            if not stopping.is_set():
+                await worker.run(stopping)
+
+
+class _StoppedError(Exception):
+    """Told to stop before it had started."""

@@ -1,0 +1,108 @@
+"""Reading the commit log. Only the winner of each slot is ever seen."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+
+import orjson
+from pydantic import TypeAdapter
+
+from minutestream.schemas.events import BODY_TYPES, Event, Key
+from minutestream.schemas.records import Record
+from minutestream.store.checkpoint import Checkpoint, Head
+from minutestream.store.rows import READ, event_of
+from minutestream.topics.partitions import partition_of
+
+Fetch = Callable[[str, Mapping[str, object]], bytes]  # a query and its parameters, to JSON lines
+
+IDS_A_QUERY = 500  # parameters travel in the URL
+
+_CHECKPOINT = TypeAdapter(Checkpoint)
+
+
+def _winners(condition: str) -> str:
+    """The winning rows of one log that meet a condition. Only the slots that hold such rows are compared."""
+    return f"""
+        FROM commits WHERE log = {{log:UInt16}} AND {condition} AND (seq, _block_number) IN (
+            SELECT seq, min(_block_number) FROM commits
+            WHERE log = {{log:UInt16}} AND seq IN (SELECT seq FROM commits WHERE log = {{log:UInt16}} AND {condition})
+            GROUP BY seq)
+    """
+
+
+_HEAD = """
+    SELECT seq, data FROM commits
+    WHERE log = {log:UInt16} AND type = 'checkpoint'
+      AND seq = (SELECT seq FROM commits WHERE log = {log:UInt16} ORDER BY log DESC, seq DESC LIMIT 1)
+    ORDER BY _block_number LIMIT 1
+"""
+_HISTORY = f"SELECT {READ} {_winners('key = {key:String} AND type IN {types:Array(String)}')} ORDER BY seq, ordinal"
+_BETWEEN = f"""
+    SELECT {READ} FROM commits
+    WHERE log = {{log:UInt16}} AND seq > {{after:UInt64}} AND seq <= {{until:UInt64}}
+      AND type IN {{types:Array(String)}} AND (seq, _block_number) IN (
+        SELECT seq, min(_block_number) FROM commits
+        WHERE log = {{log:UInt16}} AND seq > {{after:UInt64}} AND seq <= {{until:UInt64}} GROUP BY seq)
+    ORDER BY seq, ordinal
+"""
+_STORED = f"SELECT id {_winners('id IN {ids:Array(String)}')}"
+_BY_ID = f"SELECT {READ} {_winners('id = {id:String} AND tenant = {tenant:String}')} LIMIT 1"
+_OPEN = f"""
+    SELECT key, max(seq) AS heard {_winners("seq >= {since:UInt64} AND type IN {types:Array(String)}")}
+    GROUP BY key HAVING argMax(type, (seq, ordinal)) = 'speech.received'
+"""
+_MEETINGS = "SELECT DISTINCT meeting_id FROM events WHERE tenant = {tenant:String} AND meeting_id != '' ORDER BY 1"
+_LETTERS = """
+    SELECT id, time, topic, origin, meeting_id, toUInt32(size) AS size, reason FROM dead_letters
+    WHERE tenant = {tenant:String} AND NOT retried
+"""
+
+
+class LogReader:
+    def __init__(self, fetch: Fetch) -> None:
+        self._fetch = fetch
+
+    @cached_property
+    def partitions(self) -> int:
+        return int(self._rows("SELECT partitions FROM partitioning")[0]["partitions"])
+
+    def log_of(self, key: Key) -> int:
+        return partition_of(key, self.partitions)
+
+    def head(self, log: int) -> Head:
+        for row in self._rows(_HEAD, log=log):
+            return Head(int(row["seq"]), _CHECKPOINT.validate_json(row["data"]))
+        return Head(0, Checkpoint())
+
+    def history(self, key: Key, types: Collection[str] = BODY_TYPES) -> list[Event]:
+        """The key's events, in order."""
+        return list(map(event_of, self._rows(_HISTORY, log=self.log_of(key), key=str(key), types=list(types))))
+
+    def between(self, log: int, after: int, until: int, types: Collection[str]) -> list[Event]:
+        """The events of the commits after one, up to and including another."""
+        return list(map(event_of, self._rows(_BETWEEN, log=log, after=after, until=until, types=list(types))))
+
+    def stored(self, log: int, ids: Sequence[str]) -> set[str]:
+        """Those of the ids that the log holds."""
+        chunks = (list(ids[start : start + IDS_A_QUERY]) for start in range(0, len(ids), IDS_A_QUERY))
+        return {row["id"] for chunk in chunks for row in self._rows(_STORED, log=log, ids=chunk)}
+
+    def event(self, tenant: str, event_id: str) -> Event | None:
+        found = (
+            row for log in range(self.partitions) for row in self._rows(_BY_ID, log=log, tenant=tenant, id=event_id)
+        )
+        return next(map(event_of, found), None)
+
+    def open_meetings(self, log: int, since: int) -> dict[Key, int]:
+        """Each with the commit in which it was last heard."""
+        rows = self._rows(_OPEN, log=log, since=since, types=["speech.received", "transcript.closed"])
+        return {Key.parse(row["key"]): int(row["heard"]) for row in rows}
+
+    def meetings(self, tenant: str) -> list[Key]:
+        return [Key(tenant, "meeting", row["meeting_id"]) for row in self._rows(_MEETINGS, tenant=tenant)]
+
+    def dead_letters(self, tenant: str) -> list[Record]:
+        """Those not yet retried, oldest first and without their bytes."""
+        return self._rows(_LETTERS, tenant=tenant)
+
+    def _rows(self, sql: str, **parameters: object) -> list[Record]:
+        return [orjson.loads(line) for line in self._fetch(sql, parameters).split(b"\n") if line]

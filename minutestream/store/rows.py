@@ -1,0 +1,36 @@
+"""An event as a row of the commits table, and back."""
+
+import base64
+import datetime as dt
+
+import orjson
+
+from minutestream.schemas.events import Event
+from minutestream.schemas.records import Record, binary_field, from_record, to_record
+
+_ENVELOPE = ("id", "type", "version", "tenant", "key", "time", "cause", "correlation", "actor")
+_EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+
+WRITTEN = (*_ENVELOPE, "meetings", "data", "bytes")
+# Rows are read as JSON, which reaches a guest of the embedded store as it is.
+READ = """
+    id, type, key, toUnixTimestamp64Micro(time) AS micros, cause, correlation, actor,
+    data, base64Encode(bytes) AS base64
+"""
+
+
+def event_cells(event: Event) -> list[object]:
+    record = to_record(event)
+    binary = record["data"].pop(binary_field(event.type), b"")
+    return [*(record[name] for name in _ENVELOPE), list(event.meetings), orjson.dumps(record["data"]).decode(), binary]
+
+
+def checkpoint_cells(data: object) -> list[object]:
+    return ["", "checkpoint", 1, "", "", dt.datetime.now(dt.UTC), None, "", "", [], orjson.dumps(data).decode(), b""]
+
+
+def event_of(row: Record) -> Event:
+    data = orjson.loads(row["data"])
+    if name := binary_field(row["type"]):
+        data[name] = base64.b64decode(row["base64"])
+    return from_record(row | {"data": data, "time": _EPOCH + dt.timedelta(microseconds=int(row["micros"]))})

@@ -1,0 +1,1 @@
+"""The Kafka runtime: Faust workers that drive the same step and the same commit as the embedded one."""

@@ -1,0 +1,28 @@
+"""What a worker counts, for Prometheus."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self.lag = self._gauge("lag_messages", "Messages on the broker that are not stored yet", "topic", "partition")
+        self.partitions = self._gauge("partitions", "Partitions that this worker owns")
+        self.open_meetings = self._gauge("open_meetings", "Open meetings on its partitions")
+        self.loaded_meetings = self._gauge("loaded_meetings", "Meetings whose state is in memory")
+        self.waiting = self._gauge("waiting", "1 while it waits for the store, the broker or the registry")
+        self.messages = self._counter("messages", "Messages taken from the broker", "topic")
+        self.dead_letters = self._counter("dead_letters", "Messages refused", "topic")
+        self.expired = self._counter("expired_messages", "Messages that the broker deleted unread", "topic")
+        self.published = self._counter("published", "Messages sent by the outbox")
+        self.lost_commits = self._counter("lost_commits", "Commits in which another writer came first")
+        self.commit_seconds = Histogram(
+            "minutestream_commit_seconds", "Time to decide and store one batch", registry=self.registry
+        )
+
+    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(f"minutestream_{name}", meaning, labels, registry=self.registry)
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
+        return Counter(f"minutestream_{name}", meaning, labels, registry=self.registry)
