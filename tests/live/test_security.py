@@ -26,6 +26,7 @@ def guarded(java, tmp_path_factory):
     sasl, mutual = f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
     overrides = {
         "listeners": f"SASL_SSL://{sasl},SSL://{mutual}",
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL",
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": folder / "server.pem",
         "ssl.truststore.type": "PEM",
