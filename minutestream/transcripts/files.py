@@ -5,7 +5,7 @@ from dataclasses import replace
 from io import BufferedIOBase
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from minutestream.errors import InputError
 from minutestream.language.text import tokens
@@ -15,7 +15,7 @@ from minutestream.transcripts.front_matter import Line
 from minutestream.transcripts.markdown import without_markdown
 from minutestream.transcripts.reading import Message, Reading, place
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252"]
 
 _NOT_TEXT = "it is not a text file, or it is cut off inside a character. Give a transcript as text, JSON or DOCX."
 
@@ -54,10 +54,12 @@ def read_bytes(data: bytes) -> Reading:
 
 
 def _decode(data: bytes) -> str:
-    best = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if best is None:
-        raise InputError(_NOT_TEXT)
-    return str(best)
+    try:
+        return data.decode(
+            chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "ascii"
+        )
+    except UnicodeDecodeError as error:
+        raise InputError(_NOT_TEXT) from error
 
 
 def _read_text(text: str) -> Reading:

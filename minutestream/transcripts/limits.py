@@ -12,7 +12,7 @@ UTTERANCE_CHARACTERS = 100_000
 NAME_CHARACTERS = 200
 MEETING_SECONDS = 1e10  # leaves room for producers whose clock is Unix time
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
@@ -21,7 +21,7 @@ def check_size(what: str, size: int, limit: int, unit: str) -> None:
 
 
 def clean_text(value: object, what: str = "the utterance", limit: int = UTTERANCE_CHARACTERS) -> str:
-    """One line of text. Control characters go, because terminals obey them and DOCX cannot hold them."""
+    """One line of text. Control and colour codes go, because terminals obey them and DOCX cannot hold them."""
     if not isinstance(value, str):
         raise InputError(f"{what} must be text, not {_shown(value)}.")
     if len(value) > limit:

@@ -137,4 +137,4 @@ def test_an_id_used_twice_loses_no_speech():
 
 def test_a_json_array_of_lines_and_control_characters():
     rows = [{"Speaker": "Ana", "Text": "Red\u001b[31m\u0000\nalert", "start": "1:02"}]
-    assert timed(json.dumps(rows, indent=2)) == [("Ana", "Red [31m alert", 62)]
+    assert timed(json.dumps(rows, indent=2)) == [("Ana", "Red alert", 62)]

@@ -41,6 +41,16 @@ def test_what_windows_saves(name, encoding):
     assert bodies(text.encode(encoding)) == bodies(text)
 
 
+@pytest.mark.parametrize("name", ["en_subtitles.srt", "en_plain.txt", "en_table.csv"])
+def test_a_few_chinese_words_in_english_utf_8_stay_chinese(name):
+    text = (SAMPLES / name).read_text("utf-8-sig").replace("office move.", "office move. 串氮潮厕", 1)
+    assert "串氮潮厕" in bodies(text)[0].text
+
+
+def test_colour_codes_from_a_terminal_are_not_speech():
+    assert bodies("Ana: \x1b[32mHello\x1b[0m there.\nBo: Hi.\nAna: Bye.")[0].text == "Hello there."
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_native_lines_read_back_as_they_were(name):
     reading = read_bytes((SAMPLES / name).read_bytes())
