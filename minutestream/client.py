@@ -1,11 +1,11 @@
 """The Python API for producers and subscribers. It loads no model and opens no store. See docs/kafka.md."""
 
 from minutestream.errors import MinutestreamError
+from minutestream.schemas.corrections import ItemAdded, ItemEdited, ItemRemoved, SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Event
 from minutestream.schemas.inputs import (
     DeploymentRecorded,
     IncidentRecorded,
-    ItemRemoved,
     MeetingDescribed,
     MeetingEnded,
     MinutesRequested,
@@ -19,11 +19,13 @@ from minutestream.schemas.outputs import (
     DecisionRecorded,
     ItemWithdrawn,
     MinutesIssued,
+    QuestionRecorded,
     TopicClosed,
     TopicSummarised,
     TranscriptClosed,
     UtteranceRecorded,
     UtteranceRevised,
+    UtterancesReattributed,
 )
 from minutestream.settings import Settings
 from minutestream.topics.live_minutes import LiveMinutes
@@ -36,6 +38,8 @@ __all__ = [
     "DeploymentRecorded",
     "Event",
     "IncidentRecorded",
+    "ItemAdded",
+    "ItemEdited",
     "ItemRemoved",
     "ItemWithdrawn",
     "LiveMinutes",
@@ -46,14 +50,18 @@ __all__ = [
     "MinutesRequested",
     "MinutestreamError",
     "Producer",
+    "QuestionRecorded",
     "Settings",
     "SignalObserved",
+    "SpeakerRenamed",
     "SpeechReceived",
     "Subscriber",
     "ToolResultReceived",
     "TopicClosed",
     "TopicSummarised",
     "TranscriptClosed",
+    "UtteranceCorrected",
     "UtteranceRecorded",
     "UtteranceRevised",
+    "UtterancesReattributed",
 ]

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import AfterValidator, Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, DirectoryPath, Field, FilePath, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
 
 from minutestream.errors import InputError
@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     user: str = Field(default_factory=_login_name, pattern=r"^[^\x00-\x1f]{1,100}$")
     timezone: ZoneInfo | None = None  # None: the machine's
     encoder: str | None = None
+    heads: DirectoryPath | None = None  # None: those in the package
     partitions: int | None = Field(default=None, ge=1, le=1024)  # None: the store's, or 8 for a new one
 
     clickhouse: str | None = Field(default=None, repr=False)

@@ -8,7 +8,7 @@ import hypothesis
 import pytest
 
 from minutestream.models.encoder import Encoder
-from minutestream.models.heads import shipped_heads
+from minutestream.models.heads import load_heads
 from minutestream.store.commit_log import CommitLog
 from minutestream.store.embedded import open_embedded
 from minutestream.streams.step import Step
@@ -29,12 +29,12 @@ def _no_outside_settings(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def encoder():
-    return Encoder(probe_vectors=shipped_heads().probe_vectors)
+    return Encoder(probe_vectors=load_heads().probe_vectors)
 
 
 @pytest.fixture(scope="session")
 def step(encoder):
-    return Step(encoder, shipped_heads())
+    return Step(encoder, load_heads())
 
 
 @pytest.fixture

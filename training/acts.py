@@ -1,44 +1,69 @@
 """Targets for the acts head. Labels are given to lines, and are moved here to the sentence that earns them."""
 
 import re
+import zlib
 
 import numpy as np
 
 from minutestream.language.vocabulary import content_words
 from minutestream.models.acts import Acts
 from minutestream.models.encoder import Encoder
+from minutestream.models.features import Hashes, closing_features
+from minutestream.models.network import Seen
 from training.meetings import Meeting
-from training.network import Run, runs_of
+from training.runs import Run, run_of
 
 COLUMN = {name: column for column, name in enumerate(Acts._fields)}
 CONDITIONAL = ("owns", "restates", "reverses")
-PUBLIC_WEIGHT = 0.5  # AMI links only what its summaries mention, so its silence says less
+# What an unlabelled sentence counts for. AMI links only what its summaries mention, so its silence says less.
+# A hearing has no labels and next to no items: it teaches that its questions are not tasks.
+SILENCE = {
+    "ami": {"decision": 1.0, "task": 1.0, "question": 0.2, "hands_over": 0.2, "reverses": 0.1},
+    "qmsum": {"decision": 0.5, "task": 0.2, "question": 0.3, "hands_over": 0.3, "reverses": 0.1},
+}
+PUBLIC_WEIGHT = {"decision": 2.0, "task": 1.5}
+BESIDE = 0.3  # the target for a sentence within two lines of one that AMI links
+LONGEST_RUN = 80  # sentences that are trained on in one piece
+LONG_BEFORE = 5000  # words
 NEAR_MISS = 0.15  # a sentence this close to the best one may also state the item, and is left unlabelled
 
-_PLAIN_TAGS = {"no-d": "dropped", "no-t": "dropped", "no": "refuses"}
+_PLAIN_TAGS = {"no-d": "dropped", "no-t": "dropped", "no": "refuses", "q": "question"}
 _STATES = {"d": "decision", "t": "task"}
 _CONFIRMS = {"d+": "agrees", "t+": "accepts", "t>": "hands_over"}
 
 
-def act_runs(meeting: Meeting, encoder: Encoder) -> list[Run]:
-    labels = _Labels(meeting, encoder)
+def act_runs(meeting: Meeting, encoder: Encoder, vocabulary: Hashes) -> list[Run]:
+    labels, sentences = labels_of(meeting, encoder), meeting.sentences
+    # Some invented meetings stand for the end of a long one, so that a clear task is found wherever it comes.
+    is_ending = meeting.corpus == "talk" and zlib.crc32(meeting.name.encode()) % 5 == 0
+    closing = closing_features(sentences, LONG_BEFORE * is_ending)
+    pieces = [slice(start, start + LONGEST_RUN) for start in range(0, len(sentences), LONGEST_RUN)]
+    return [
+        run_of(Seen.of(sentences[piece], vocabulary, closing[piece]), labels.targets[piece], labels.weights[piece])
+        for piece in pieces
+    ]
+
+
+def labels_of(meeting: Meeting, encoder: Encoder) -> "Labels":
+    labels = Labels(meeting, encoder)
     for line, places in sorted(meeting.by_line().items()):
         for tag in meeting.tags.get(line, []):
             labels.add(tag, places)
-    return runs_of(meeting.sentences, labels.targets, np.where(labels.targets > 0, np.float32(1), labels.weights))
+    return labels
 
 
-class _Labels:
+class Labels:
     def __init__(self, meeting: Meeting, encoder: Encoder) -> None:
         self._meeting = meeting
-        self._item_vectors = {name: encoder.encode(item[:1])[0] for name, item in meeting.items.items()}
-        self._stated: set[str] = set()
+        self._item_vectors = {name: encoder.encode(item[:1])[0, 0] for name, item in meeting.items.items()}
+        self.mentions: list[tuple[str, str, int]] = []  # each an item's name, its tag's sign and a sentence's place
         self.targets = np.zeros((len(meeting.sentences), len(COLUMN)), np.float32)
         self.weights = np.zeros_like(self.targets)
         if meeting.corpus == "talk":
             self.weights[:, [column for name, column in COLUMN.items() if name not in CONDITIONAL]] = 1
         else:
-            self.weights[:, [COLUMN["decision"], COLUMN["task"]]] = PUBLIC_WEIGHT
+            for name, weight in SILENCE[meeting.corpus].items():
+                self.weights[:, COLUMN[name]] = weight
 
     def add(self, tag: str, places: list[int]) -> None:
         if tag in _PLAIN_TAGS:
@@ -50,6 +75,7 @@ class _Labels:
                 self._mark(place, _CONFIRMS[kind + sign], unknown=places)
             else:
                 place = self._add_statement(name, places)
+            self.mentions.append((name, sign, place))
             if kind == "t" and self._meeting.corpus == "talk":
                 self._add_owner(name, place, is_handover=sign == ">")
 
@@ -59,11 +85,19 @@ class _Labels:
             return best  # AMI also links the "Yeah." beside a statement
         self._mark(best, _STATES[name[0]], unknown=close)
         if self._meeting.corpus == "talk":
-            self._mark(best, "restates", name in self._stated)
+            self._mark(best, "restates", any(name == stated and not sign for stated, sign, _ in self.mentions))
             if name[0] == "d":
                 self._mark(best, "reverses", len(self._meeting.items[name]) > 1)
-        self._stated.add(name)
+        else:
+            self._spread(best, _STATES[name[0]])
         return best
+
+    def _spread(self, place: int, act: str) -> None:
+        """AMI's links are about as exact as a few of its very short lines."""
+        lines = np.array([int(sentence.utterance.id) for sentence in self._meeting.sentences])
+        beside, column = np.abs(lines - lines[place]) <= 2, COLUMN[act]
+        self.targets[beside, column] = np.maximum(self.targets[beside, column], BESIDE)
+        self.weights[place, column] = PUBLIC_WEIGHT[act]
 
     def _add_owner(self, name: str, place: int, *, is_handover: bool) -> None:
         """Only the last owner is labelled, so what was said before a handover teaches nothing about owners."""

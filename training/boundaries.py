@@ -4,34 +4,50 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 from minutestream.language.text import language_of
-from minutestream.models.drift import drift_features
+from minutestream.models.drift import Sides, drift_features
+from minutestream.models.features import Hashes
+from minutestream.models.network import WINDOWS, Seen
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 from training.meetings import Meeting
-from training.network import Run, runs_of
+from training.runs import Run, run_of
 
-LOOSE_WORDS = 60  # in the public corpora a boundary is only about this exact
-PUBLIC_WEIGHT = 3.0  # they have few boundaries for their length
+LONG_MEETING = 1200  # words
+SECTION_WEIGHT = 3.0  # of a start, since there are few for the meetings' length
 
 
-def boundary_runs(
-    sentences: Sequence[Sentence], starts: Sequence[int], centre: Vectors, *, is_loose: bool
-) -> list[Run]:
-    places = [place for place, sentence in enumerate(sentences) if place and sentence.index == 0]
-    drift = np.stack([drift_features(sentences, place, centre) for place in places])
-    extras = np.zeros((len(sentences), drift.shape[1]), np.float32)
-    targets, weights = np.zeros((2, len(sentences), 1), np.float32)
-    extras[places], weights[places] = drift, 1
-    words_before = np.array([0, *accumulate(sentence.words for sentence in sentences)][:-1])
-    starts = [start for start in starts if 0 < start < len(sentences) and sentences[start].index == 0]
-    for start in starts if is_loose else ():
-        weights[np.abs(words_before - words_before[start]) < LOOSE_WORDS] = 0
-    targets[starts], weights[starts] = 1, PUBLIC_WEIGHT if is_loose else 1
-    return runs_of(sentences, targets, weights, extras)
+class Trust(NamedTuple):
+    """How much a meeting's topics count as shifts of subject and as sections, and how exact their starts are."""
+
+    as_shifts: float
+    as_sections: float
+    loose_words: int = 15
+
+
+def trust_in(meeting: Meeting) -> Trust:
+    if meeting.corpus != "talk":
+        return Trust(0, 1, 60)
+    is_long = sum(sentence.words for sentence in meeting.sentences) >= LONG_MEETING
+    return Trust(1, 2, 25) if is_long else Trust(0.8, 0.15)
+
+
+def boundary_run(
+    sentences: Sequence[Sentence], starts: Sequence[int], trust: Trust, centre: Vectors, vocabulary: Hashes
+) -> Run:
+    sides = Sides(sentences, [place for place, sentence in enumerate(sentences) if place and sentence.index == 0])
+    words_before = np.cumsum(sides.sizes) - sides.sizes
+    away = np.full(len(sides.places), np.inf, np.float32)
+    for start in (start for start in starts if 0 < start < len(sentences)):
+        away = np.minimum(away, np.abs(words_before[sides.places] - words_before[start]))
+    targets = np.stack([away == 0, np.exp(-away / trust.loose_words)], axis=1)
+    counts = np.where((away == 0)[:, None], (1, SECTION_WEIGHT), 1) * (trust.as_shifts, trust.as_sections)
+    at = sides.places, np.stack([sides.edge(words) for words in WINDOWS], 1), drift_features(sentences, sides, centre)
+    return run_of(Seen.of(sentences, vocabulary), targets, counts.astype(np.float32), at)
 
 
 def spliced(meetings: Sequence[Meeting], count: int, seed: int) -> Iterator[tuple[list[Sentence], list[int]]]:

@@ -2,97 +2,93 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
-from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from minutestream.models.features import Hashes, hashed_runs, known_runs, turn_features
+from minutestream.models.features import Hashes, hashed_runs
 from minutestream.models.network import DILATIONS
-from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 from training.meetings import Meeting
+from training.runs import Run, joined
 
-WORD_WIDTH = 16
-WIDTH = 64
-LONGEST_RUN = 120  # sentences that are trained on in one piece
-RUNS_PER_STEP = 8
-
-
-@dataclass
-class Run:
-    """Consecutive sentences, with a row of targets each. A weight of 0 means that the label is unknown."""
-
-    vectors: Tensor
-    texts: list[str]
-    turns: Tensor
-    extras: Tensor
-    targets: Tensor
-    weights: Tensor
+WORD_WIDTH = 8
+JUDGE_WIDTH = 64
+SPREAD = 0.7  # of each of a vector's numbers, once scaled
+DROP_WORDS, DROP_DRIFT = 0.6, 0.15
+WORD_RATE, RATE, DECAY = 2e-2, 2e-3, 0.1
 
 
-def runs_of(
-    sentences: Sequence[Sentence], targets: Vectors, weights: Vectors, extras: Vectors | None = None
-) -> list[Run]:
-    vectors = torch.from_numpy(np.stack([sentence.vector for sentence in sentences]))
-    texts = [sentence.text for sentence in sentences]
-    extras = np.zeros((len(sentences), 0), np.float32) if extras is None else extras
-    rest = [torch.from_numpy(rows) for rows in (turn_features(sentences), extras, targets, weights)]
-    pieces = [slice(start, start + LONGEST_RUN) for start in range(0, len(sentences), LONGEST_RUN)]
-    return [Run(vectors[piece], texts[piece], *(rows[piece] for rows in rest)) for piece in pieces]
+class Recipe(NamedTuple):
+    width: int
+    epochs: int
+    runs_per_step: int
+    drop_vectors: float
+    drop_hidden: float
 
 
 class Judge(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.hidden, self.output = nn.Linear(inputs, WIDTH), nn.Linear(WIDTH, outputs)
+        self.hidden, self.output = nn.Linear(inputs, JUDGE_WIDTH), nn.Linear(JUDGE_WIDTH, outputs)
 
     def forward(self, features: Tensor) -> Tensor:
         logits: Tensor = self.output(self.hidden(features).relu())
         return logits
 
 
-class Head(nn.Module):
-    def __init__(self, example: Run, vocabulary: Hashes) -> None:
+class Scaler(nn.Module):
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, sample: Tensor, spread: float) -> None:
         super().__init__()
-        self._bag = cache(lambda text: torch.from_numpy(known_runs(text, vocabulary)))
-        self.words = nn.EmbeddingBag(len(vocabulary), WORD_WIDTH, mode="sum")
+        self.register_buffer("mean", sample.mean(0).half().float())  # as it will be stored
+        self.register_buffer("scale", spread / (sample.std(0) + 1e-3) if sample.numel() else torch.zeros(0))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values - self.mean) * self.scale
+
+
+class Head(nn.Module):
+    def __init__(self, sample: Run, words: int, recipe: Recipe) -> None:
+        super().__init__()
+        self._recipe, width = recipe, recipe.width
+        self.vectors, self.drift = Scaler(sample.vectors, SPREAD), Scaler(sample.drift, 1)
+        self.words = nn.EmbeddingBag(words, WORD_WIDTH, mode="sum")
         nn.init.zeros_(self.words.weight)  # a word never seen in training then says nothing
-        self.sentence = nn.Linear(example.vectors.shape[1] + WORD_WIDTH + example.turns.shape[1], WIDTH)
-        self.neighbours = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS)
-        self.judge = Judge(WIDTH + example.extras.shape[1], example.targets.shape[1])
+        self.sentence = nn.Linear(sample.vectors.shape[1] + WORD_WIDTH + sample.turns.shape[1], width)
+        self.neighbours = nn.ModuleList(nn.Linear(3 * width, width) for _ in DILATIONS)
+        self.judge = Judge(width * (1 + sample.edges.shape[1]) + sample.drift.shape[1], sample.targets.shape[1])
 
-    def forward(self, runs: Sequence[Run]) -> Tensor:
-        """A row of logits for each sentence of the runs."""
-        bags = [self._bag(text) for run in runs for text in run.texts]
-        sizes = torch.tensor([len(bag) for bag in bags])
-        shares = self._dropped(sizes.float().rsqrt().repeat_interleave(sizes), DROP_WORDS)
-        words = self.words(torch.cat(bags), torch.tensor([0, *accumulate(sizes.tolist())][:-1]), shares)
-        vectors = torch.cat([run.vectors for run in runs])
-        vectors = self._dropped(vectors * vectors.shape[1] ** 0.5, DROP_VECTOR)
-        hidden = self.sentence(torch.hstack([vectors, words, torch.cat([run.turns for run in runs])])).relu()
-
-        lengths = [len(run.texts) for run in runs]
-        hidden = nn.utils.rnn.pad_sequence(list(hidden.split(lengths)), batch_first=True)
-        is_real = torch.arange(hidden.shape[1]) < torch.tensor(lengths)[:, None]
+    def forward(self, run: Run) -> Tensor:
+        """A row of logits for each of the run's places."""
+        drop = self._recipe.drop_hidden
+        shares = self._dropped(run.sizes.float().rsqrt().repeat_interleave(run.sizes), DROP_WORDS)
+        words = self.words(run.runs, run.sizes.cumsum(0) - run.sizes, shares)
+        vectors = self._dropped(self.vectors(run.vectors), self._recipe.drop_vectors)
+        hidden = self.sentence(torch.hstack([vectors, words, run.turns])).relu()
+        running = functional.pad(hidden.cumsum(0), (0, 0, 1, 0))
+        means = [(running[edge] - running[run.places]) / (edge - run.places)[:, None] for edge in run.edges.T]
         for layer, step in zip(self.neighbours, DILATIONS, strict=True):
-            padded = functional.pad(self._dropped(hidden, DROP_HIDDEN), (0, 0, step, step))
-            neighbours = torch.cat([padded[:, : -2 * step], padded[:, step:-step], padded[:, 2 * step :]], dim=2)
-            hidden = (hidden + layer(neighbours).relu()) * is_real[..., None]
-        hidden = self._dropped(hidden[is_real], DROP_HIDDEN)
-        logits: Tensor = self.judge(torch.hstack([hidden, torch.cat([run.extras for run in runs])]))
+            rows = self._dropped(hidden, drop)
+            hidden = hidden + layer(torch.hstack([_shifted(rows, run, step), rows, _shifted(rows, run, -step)])).relu()
+        drift = self._dropped(self.drift(run.drift), DROP_DRIFT)
+        seen = [self._dropped(hidden[run.places], drop), drift, *(self._dropped(mean, drop) for mean in means)]
+        logits: Tensor = self.judge(torch.hstack(seen))
         return logits
 
     def _dropped(self, values: Tensor, share: float) -> Tensor:
-        return functional.dropout(values, share, self.training)
+        """On a CPU, this is several times faster than PyTorch's dropout."""
+        return values * ((torch.rand(values.shape) > share) / (1 - share)) if self.training else values
 
 
-DROP_WORDS, DROP_VECTOR, DROP_HIDDEN = 0.6, 0.3, 0.2
-WORD_RATE, RATE, DECAY = 2e-2, 2e-3, 0.1
+def _shifted(rows: Tensor, run: Run, step: int) -> Tensor:
+    """For each sentence, the row so many before it. Beyond the edge of its own talk, that is zero."""
+    return rows.roll(step, 0) * (run.order.roll(step) == run.order - step)[:, None]
 
 
 def vocabulary_of(meetings: Sequence[Meeting], least: int) -> Hashes:
@@ -103,22 +99,38 @@ def vocabulary_of(meetings: Sequence[Meeting], least: int) -> Hashes:
     return vocabulary
 
 
-def fit(runs: Sequence[Run], vocabulary: Hashes, *, epochs: int, seed: int) -> Head:
+def fit(runs: Sequence[Run], vocabulary: Hashes, recipe: Recipe, seed: int) -> Head:
     torch.manual_seed(seed)
-    shuffler, head = random.Random(seed), Head(runs[0], vocabulary)
+    shuffler, head = random.Random(seed), Head(joined(runs[:: len(runs) // 100 + 1]), len(vocabulary), recipe)
     dense = [parameter for name, parameter in head.named_parameters() if name != "words.weight"]
     groups: list[dict[str, list[Tensor]]] = [{"params": [head.words.weight]}, {"params": [*dense]}]
     optimiser = torch.optim.AdamW(groups, weight_decay=DECAY, fused=True)
-    starts = range(0, len(runs), RUNS_PER_STEP)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [WORD_RATE, RATE], epochs * len(starts), pct_start=0.15)
-    for _ in range(epochs):
+    starts = range(0, len(runs), recipe.runs_per_step)
+    steps = recipe.epochs * len(starts)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [WORD_RATE, RATE], steps, pct_start=0.15)
+    for _ in range(recipe.epochs):
         shuffled = shuffler.sample(runs, len(runs))
         for start in starts:
-            batch = shuffled[start : start + RUNS_PER_STEP]
-            targets, weights = torch.cat([run.targets for run in batch]), torch.cat([run.weights for run in batch])
-            loss = functional.binary_cross_entropy_with_logits(head(batch), targets, weights, reduction="sum")
+            batch = joined(shuffled[start : start + recipe.runs_per_step])
+            loss = functional.binary_cross_entropy_with_logits(
+                head(batch), batch.targets, batch.weights, reduction="sum"
+            )
             optimiser.zero_grad()
-            torch.autograd.backward(loss / (RUNS_PER_STEP * LONGEST_RUN))
+            torch.autograd.backward(loss / 1000)
             optimiser.step()
             schedule.step()
     return head.eval()
+
+
+def fit_judge(examples: Sequence[tuple[Vectors, float]], epochs: int, seed: int) -> Judge:
+    """For a head that judges one row of features."""
+    torch.manual_seed(seed)
+    features = torch.from_numpy(np.stack([row for row, _ in examples]))
+    targets, judge = torch.tensor([[target] for _, target in examples]), Judge(features.shape[1], 1)
+    optimiser = torch.optim.AdamW(judge.parameters(), RATE, weight_decay=DECAY)
+    for _ in range(epochs):
+        for batch in torch.randperm(len(targets)).split(128):
+            optimiser.zero_grad()
+            torch.autograd.backward(functional.binary_cross_entropy_with_logits(judge(features[batch]), targets[batch]))
+            optimiser.step()
+    return judge

@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -12,41 +11,62 @@ import safetensors.numpy
 from torch import nn
 
 from minutestream.models.encoder import DEFAULT_ENCODER, PROBES, Encoder
+from minutestream.models.features import Hashes
 from minutestream.models.heads import FOLDER, Array
 from minutestream.models.vectors import Vectors
 from training.acts import act_runs
-from training.boundaries import boundary_runs, spliced
+from training.boundaries import Trust, boundary_run, spliced, trust_in
+from training.links import link_examples
 from training.meetings import Meeting, encode, invented, public
 from training.moods import fit_moods
-from training.network import Run, fit, vocabulary_of
+from training.network import Recipe, fit, fit_judge, vocabulary_of
+from training.runs import Run
 from training.titles import fit_titles, lexicon_of, title_examples
 from training.vector_cache import CachedEncoder
+from training.wording import fit_clauses, statements_of, subject_examples
 
-
-class Recipe(NamedTuple):
-    members: int
-    epochs: int
-    least_meetings: int = 0  # that must say a run of words for it to be in the vocabulary
-
-
-RECIPES = {"acts": Recipe(3, 10, 6), "boundary": Recipe(2, 3, 12), "title": Recipe(3, 12)}
-SPLICES = 300
+ACTS = Recipe(width=96, epochs=7, runs_per_step=8, drop_vectors=0.45, drop_hidden=0.3)
+BOUNDARY = Recipe(width=32, epochs=5, runs_per_step=7, drop_vectors=0.3, drop_hidden=0.2)
+MEMBERS = {"acts": 4, "boundary": 5, "title": 3, "subject": 3, "link": 3}
+LEAST_MEETINGS = {"acts": 8, "boundary": 20}  # that must say a run of words for it to be in the vocabulary
+SPLICES = 200
 ANONYMOUS_SHARE = 10  # one meeting in so many is also shown without speakers, as plain subtitles come
+HEARINGS = ("covid", "education")  # how the names of QMSum's committee meetings begin
+
+Weights = dict[str, Array]
 
 
-def acts_data(talk: Sequence[Meeting], ami: Sequence[Meeting], encoder: Encoder) -> list[Run]:
-    meetings = [*talk, *ami]
-    return [run for meeting in meetings + _anonymous(meetings) for run in act_runs(meeting, encoder)]
+def trained_acts(meetings: Sequence[Meeting], encoder: Encoder) -> Weights:
+    vocabulary = vocabulary_of(meetings, LEAST_MEETINGS["acts"])
+    runs = [run for meeting in _also_anonymous(meetings) for run in act_runs(meeting, encoder, vocabulary)]
+    return _trained("acts", runs, vocabulary, ACTS)
 
 
-def boundary_data(talk: Sequence[Meeting], qmsum: Sequence[Meeting], centre: Vectors) -> list[Run]:
-    meetings = [*talk, *qmsum]
-    runs = []
-    for meeting in meetings + _anonymous(meetings):
-        runs += boundary_runs(meeting.sentences, meeting.topic_places(), centre, is_loose=meeting.corpus != "talk")
-    for sentences, starts in spliced(meetings, SPLICES, seed=0):
-        runs += boundary_runs(sentences, starts, centre, is_loose=False)
-    return runs
+def trained_boundary(meetings: Sequence[Meeting], centre: Vectors) -> Weights:
+    vocabulary = vocabulary_of(meetings, LEAST_MEETINGS["boundary"])
+    labelled = [(m.sentences, m.topic_places(), trust_in(m)) for m in _also_anonymous(meetings)]
+    labelled += [(sentences, starts, Trust(0.5, 0.03)) for sentences, starts in spliced(meetings, SPLICES, seed=0)]
+    runs = [boundary_run(sentences, starts, trust, centre, vocabulary) for sentences, starts, trust in labelled]
+    return _trained("boundary", runs, vocabulary, BOUNDARY)
+
+
+def trained_titles(meetings: Sequence[Meeting]) -> Weights:
+    examples = title_examples(meetings)
+    return _judges("title", [fit_titles(examples, seed) for seed in range(MEMBERS["title"])])
+
+
+def trained_wording(
+    talk: Sequence[Meeting], titled: Sequence[Meeting], encoder: Encoder, vocabulary: Hashes
+) -> Weights:
+    statements = statements_of(talk, encoder)
+    examples = list(subject_examples(statements, titled))
+    judges = [fit_judge(examples, epochs=15, seed=seed) for seed in range(MEMBERS["subject"])]
+    return _judges("subject", judges) | fit_clauses(statements, vocabulary)
+
+
+def trained_links(talk: Sequence[Meeting], encoder: Encoder) -> Weights:
+    examples = list(link_examples(talk, encoder))
+    return _judges("link", [fit_judge(examples, epochs=40, seed=seed) for seed in range(MEMBERS["link"])])
 
 
 def centre_of(meetings: Sequence[Meeting]) -> Vectors:
@@ -54,22 +74,17 @@ def centre_of(meetings: Sequence[Meeting]) -> Vectors:
     return centre
 
 
-def trained(head: str, runs: Sequence[Run], meetings: Sequence[Meeting]) -> dict[str, Array]:
+def _trained(head: str, runs: Sequence[Run], vocabulary: Hashes, recipe: Recipe) -> Weights:
     print(f"training the {head} head", file=sys.stderr)
-    recipe = RECIPES[head]
-    vocabulary = vocabulary_of(meetings, recipe.least_meetings)
-    members = [fit(runs, vocabulary, epochs=recipe.epochs, seed=seed) for seed in range(recipe.members)]
-    return weights_of(head, members) | {f"{head}_vocabulary": vocabulary}
+    members = [fit(runs, vocabulary, recipe, seed) for seed in range(MEMBERS[head])]
+    return _weights_of(head, members) | {f"{head}_vocabulary": vocabulary}
 
 
-def trained_titles(meetings: Sequence[Meeting]) -> dict[str, Array]:
-    print("training the title head", file=sys.stderr)
-    recipe, examples = RECIPES["title"], title_examples(meetings)
-    rankers = [fit_titles(examples, epochs=recipe.epochs, seed=seed) for seed in range(recipe.members)]
-    return weights_of("title", [nn.ModuleDict({"judge": ranker}) for ranker in rankers])
+def _judges(head: str, judges: Sequence[nn.Module]) -> Weights:
+    return _weights_of(head, [nn.ModuleDict({"judge": judge}) for judge in judges])
 
 
-def weights_of(head: str, members: Sequence[nn.Module]) -> dict[str, Array]:
+def _weights_of(head: str, members: Sequence[nn.Module]) -> Weights:
     return {
         f"{head}.{number}.{name}": values.half().numpy()
         for number, member in enumerate(members)
@@ -77,30 +92,32 @@ def weights_of(head: str, members: Sequence[nn.Module]) -> dict[str, Array]:
     }
 
 
-def _anonymous(meetings: list[Meeting]) -> list[Meeting]:
-    return [meeting.without_speakers() for meeting in meetings[::ANONYMOUS_SHARE]]
+def _also_anonymous(meetings: Sequence[Meeting]) -> list[Meeting]:
+    return [*meetings, *(meeting.without_speakers() for meeting in meetings[::ANONYMOUS_SHARE])]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder with ami/train and qmsum/train")
-    corpora = parser.parse_args().corpora
-    encoder = CachedEncoder(DEFAULT_ENCODER, Path(".cache/vectors.sqlite"))
-    ami, qmsum = (list(public(corpora / name / "train")) for name in ("ami", "qmsum"))
+    parser.add_argument("--encoder", default=DEFAULT_ENCODER, help="a sentence-transformers model's name or folder")
+    parser.add_argument("--out", type=Path, default=FOLDER, help="by default, the package's own weights")
+    arguments = parser.parse_args()
+    encoder = CachedEncoder(arguments.encoder, Path(".cache/vectors.sqlite"))
+    ami, qmsum = (list(public(arguments.corpora / name / "train")) for name in ("ami", "qmsum"))
     if not (ami and qmsum):
-        sys.exit(f"{corpora} needs meetings in ami/train and qmsum/train")
+        sys.exit(f"{arguments.corpora} needs meetings in ami/train and qmsum/train")
     talk = [meeting for meeting in invented() if not meeting.is_held_out]
     encode([*talk, *ami, *qmsum], encoder)
 
-    centre = centre_of([*talk, *qmsum])
-    weights: dict[str, Array] = {"centre": centre, "probes": encoder.encode(PROBES)}
-    weights |= trained("acts", acts_data(talk, ami, encoder), [*talk, *ami])
-    weights |= trained("boundary", boundary_data(talk, qmsum, centre), [*talk, *qmsum])
-    weights |= trained_titles([*talk, *qmsum])
-    weights |= fit_moods(talk)
-    FOLDER.mkdir(exist_ok=True)
-    (FOLDER / "heads.safetensors").write_bytes(safetensors.numpy.save(weights, {"encoder": DEFAULT_ENCODER}))
-    (FOLDER / "title_words.json").write_bytes(orjson.dumps(lexicon_of([*talk, *qmsum])))
+    titled, hearings = [*talk, *qmsum], [meeting for meeting in qmsum if meeting.name.startswith(HEARINGS)]
+    weights: Weights = {"centre": centre_of(titled), "probes": Encoder(arguments.encoder).encode(PROBES)}
+    weights |= trained_acts([*talk, *ami, *hearings], encoder)
+    weights |= trained_boundary(titled, weights["centre"])
+    weights |= trained_wording(talk, titled, encoder, weights["acts_vocabulary"])
+    weights |= trained_titles(titled) | trained_links(talk, encoder) | fit_moods(talk)
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    (arguments.out / "heads.safetensors").write_bytes(safetensors.numpy.save(weights, {"encoder": arguments.encoder}))
+    (arguments.out / "title_words.json").write_bytes(orjson.dumps(lexicon_of(titled)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Encoding the corpora takes half an hour on two cores, so each sentence's vector is kept on disk."""
+"""Encoding the corpora takes a quarter of an hour or more on two cores, so each sentence's vector is kept on disk."""
 
 import sqlite3
 import sys
@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from minutestream.models.encoder import Encoder
 from minutestream.models.vectors import Vectors, pack, unpack
 
 CHUNK = 2000
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # three times as fast, and exact enough to train on
 
 
 class CachedEncoder(Encoder):
@@ -24,7 +26,9 @@ class CachedEncoder(Encoder):
         missing = sorted({text for text in sentences if self._stored(text) is None}, key=len)
         for start in range(0, len(missing), CHUNK):
             chunk = missing[start : start + CHUNK]
-            rows = [(self._name, text, pack(vector)) for text, vector in zip(chunk, super().encode(chunk), strict=True)]
+            with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+                vectors = super().encode(chunk)
+            rows = [(self._name, text, pack(vector)) for text, vector in zip(chunk, vectors, strict=True)]
             with self._cache:
                 self._cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)
             print(f"encoded {start + len(chunk)} of {len(missing)} sentences", file=sys.stderr)

@@ -1,21 +1,28 @@
 """A sentence that states a decision or a task, read together with the replies to it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from minutestream.language.deadlines import Deadline
 from minutestream.language.people import is_promise, is_request, name_given_work, named_speaker
+from minutestream.language.vocabulary import content_words
 from minutestream.models.acts import Acts
-from minutestream.models.network import REACH
 from minutestream.models.sentence import Sentence
 
-Kind = Literal["decision", "task"]
+Kind = Literal["decision", "task", "question"]
 
-STATES: dict[Kind, float] = {"decision": 0.4, "task": 0.3}  # the probability from which a sentence states one
+STATES: dict[Kind, float] = {
+    "decision": 0.4,
+    "task": 0.3,
+    "question": 0.4,
+}  # the probability from which a sentence states one
 SAYS_YES = 0.3
 LIKELY = 0.5
 SURE = 0.8
+CERTAIN = 0.97
+REPLIES = 4  # sentences in which a reply is looked for
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ class Exchange:
         likelihood: float = getattr(self.acts, kind)
         if likelihood < STATES[kind] or not self.sentence.content:
             return False
-        return kind == "decision" or likelihood >= LIKELY or self._is_worded_as_task()
+        return kind != "task" or likelihood >= LIKELY or self._is_worded_as_task()
 
     def _is_worded_as_task(self) -> bool:
         return is_promise(self.sentence.text) or is_request(self.sentence.text) or self.sentence.deadline is not None
@@ -48,16 +55,18 @@ class Exchange:
             return is_taking or self.acts.agrees + self.acts.accepts >= SAYS_YES
         return (self.acts.agrees if kind == "decision" else self.acts.accepts) >= LIKELY
 
-    def earlier(self) -> Iterator[Sentence]:
-        """The sentences just before this one, nearest first."""
-        return reversed(self.sentences[max(0, self.place - 3) : self.place])
+    def earlier(self, count: int) -> Sequence[Sentence]:
+        return self.sentences[max(0, self.place - count) : self.place]
+
+    def later(self, count: int) -> list["Exchange"]:
+        places = range(self.place + 1, min(self.place + 1 + count, len(self.sentences)))
+        return [Exchange(self.sentences, self.all_acts, place) for place in places]
 
     def replies(self, kind: Kind) -> list["Exchange"]:
         """What confirms it, up to the next statement of that kind."""
         replies = []
-        for place in range(self.place + 1, min(self.place + REACH, len(self.sentences))):
-            reply = Exchange(self.sentences, self.all_acts, place)
-            if reply.confirms(kind, is_next=place - self.place <= 2):
+        for reply in self.later(REPLIES):
+            if reply.confirms(kind, is_next=reply.place - self.place <= 2):
                 replies.append(reply)
             if reply.states(kind):
                 break
@@ -66,25 +75,48 @@ class Exchange:
     def evidence(self, kind: Kind) -> list[str]:
         return [part.sentence.utterance.id for part in (self, *self.replies(kind))]
 
-    def owner(self, speakers: Collection[str]) -> str | None:
-        """Whoever promised it. Or else whoever accepted it, or was given it by name."""
-        speaker, replies = self.sentence.speaker, self.replies("task")
-        is_asked = is_request(self.sentence.text) and not is_promise(self.sentence.text)
-        if speaker and not is_asked and (self.acts.owns >= SURE or is_promise(self.sentence.text)):
+    def owner(self, speakers: Mapping[str, str]) -> str | None:
+        """Whoever promised it. Or else whoever accepted it, was given it by name, or answered the request."""
+        speaker, owns, text = self.sentence.speaker, self.acts.owns, self.sentence.text
+        is_asked = is_request(text) and not is_promise(text)
+        named = next(filter(None, self._named(speakers)), None)
+        if speaker and owns >= (1 - SURE if is_promise(text) else SURE if not named else CERTAIN):
             return speaker
-        accepters = [r.sentence.speaker for r in replies if r.sentence.speaker != speaker and r.acts.owns >= LIKELY]
-        others = [other for other in speakers if other != speaker]
-        turn = [self.sentence, *(s for s in self.earlier() if s.utterance is self.sentence.utterance)]
-        named = [named_speaker(sentence.text, others) or name_given_work(sentence.text) for sentence in turn]
-        volunteer = speaker if not is_asked and self.acts.owns >= LIKELY else None
-        return next(filter(None, [*accepters, *named, volunteer]), None)
+        replies = [reply for reply in self.replies("task") if reply.sentence.speaker != speaker]
+        accepters = [reply.sentence.speaker for reply in replies if reply.acts.owns >= LIKELY]
+        answerers = [reply.sentence.speaker for reply in [*replies, *self.later(2)] if is_asked]
+        volunteer = speaker if owns >= LIKELY else None
+        candidates = [*accepters, named, volunteer, *(name for name in answerers if name != speaker)]
+        return next(filter(None, candidates), None)
+
+    def heir(self, owner: str | None, speakers: Mapping[str, str]) -> str | None:
+        """Who takes a task over from its owner."""
+        speaker = self.sentence.speaker
+        named = self._named({name: person for name, person in speakers.items() if person != owner})
+        accepters = [reply.sentence.speaker for reply in self.replies("task") if reply.sentence.speaker != speaker]
+        candidates = [speaker if self.acts.owns >= LIKELY else None, *named, *accepters]
+        return next((name for name in candidates if name and speakers.get(name, name) != owner), None)
+
+    def _named(self, speakers: Mapping[str, str]) -> Iterator[str | None]:
+        """In this sentence, or earlier in the same turn."""
+        others = {name: person for name, person in speakers.items() if person != self.sentence.speaker}
+        for sentence in [self.sentence, *reversed(self.earlier(3))]:
+            if sentence.utterance is self.sentence.utterance:
+                yield named_speaker(sentence.text, others) or name_given_work(sentence.text)
 
     def deadline(self) -> Deadline | None:
         """One that the owner gives in reply stands over the one that was asked for."""
-        said = [self.sentence]
-        if self.place + 1 < len(self.sentences) and self.sentences[self.place + 1].utterance is self.sentence.utterance:
-            following = Exchange(self.sentences, self.all_acts, self.place + 1)
-            said = said if following.states("task") or following.states("decision") else [following.sentence, *said]
-        said += [reply.sentence for reply in self.replies("task") if not reply.states("task")]
-        deadlines = [sentence.deadline for sentence in reversed(said) if sentence.deadline]
-        return max(deadlines, key=lambda deadline: deadline.is_marked, default=None)
+        plain = list(
+            takewhile(lambda later: not (later.states("task") or later.states("decision")), self.later(REPLIES))
+        )
+        same_turn = [later.sentence for later in plain[:1] if later.sentence.utterance is self.sentence.utterance]
+        replies = [reply.sentence for reply in self.replies("task") if not reply.states("task")]
+        deadlines = [said.deadline for said in reversed([*same_turn, self.sentence, *replies]) if said.deadline]
+        # "When?" "Thursday.": a day with hardly any other words is about what was just said.
+        afterthoughts = (later.sentence.deadline for later in plain if _is_only_a_day(later.sentence))
+        return max(deadlines, key=lambda deadline: deadline.is_marked, default=next(afterthoughts, None))
+
+
+def _is_only_a_day(sentence: Sentence) -> bool:
+    deadline = sentence.deadline
+    return deadline is not None and len(sentence.content - content_words(deadline.words)) <= 1 + deadline.is_marked

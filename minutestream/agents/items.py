@@ -1,148 +1,131 @@
-"""Decisions and tasks: what an exchange adds to those that are known. What is said twice is recorded once."""
+"""Decisions, tasks and questions: what each exchange adds to those known. What is said twice is recorded once."""
 
-import datetime as dt
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from minutestream.agents import phrasing
 from minutestream.agents.exchange import LIKELY, Exchange
-from minutestream.language import wording
-from minutestream.language.deadlines import resolve
-from minutestream.language.people import without_names
-from minutestream.language.text import join
+from minutestream.agents.ledger import Item, Kind, Ledger, revised, with_due_date, with_edits_of
+from minutestream.agents.notes import Notes
+from minutestream.agents.setting import Setting
+from minutestream.models.heads import Heads
+from minutestream.models.links import LEAD, Stated
 from minutestream.models.sentence import Sentence
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, evidence_id
-
-Record = DecisionRecorded | ActionRecorded
+from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemRecorded, QuestionRecorded
 
 NEAR = 3  # utterances within which a second statement is usually about the same thing
-SAME = 1.1  # the likeness from which it is
-RELATED = 0.5  # the likeness from which a reversal or a handover can be about it
-HANDS_OVER = 0.3
-REVERSES = 0.3
+SAME = 0.85  # the link from which a statement is of a known item
+# The product of the link and the act, from which a sentence hands a task over, or reverses a decision.
+HANDS_OVER, REVERSES = 0.15, 0.15
+
 MOST_EVIDENCE = 6
+MOST_COMPARED = 100  # of the latest items; bounds the work for each statement
 
 
-@dataclass(frozen=True)
-class Item:
-    record: Record
-    sentences: tuple[Sentence, ...]  # of its evidence
+def derive(
+    heads: Heads, sentences: Sequence[Sentence], places: range, ledger: Ledger, notes: Notes, *, has_ended: bool = False
+) -> Iterator[ItemRecorded]:
+    """Judge some of the sentences. Each record that they add or revise is also put in the ledger."""
+    acts, clerk = (
+        heads.acts(sentences, is_whole_meeting=has_ended) if places else [],
+        _Clerk(heads, ledger, notes.setting),
+    )
+    for place in places:
+        for record in clerk.records(Exchange(sentences, acts, place)):
+            before = ledger.items.get(record.id)
+            for change in revised(before.record, with_edits_of(before.record, record)) if before else [record]:
+                ledger.put(notes.item_of(change))
+                yield change
 
 
-@dataclass(frozen=True)
-class Setting:
-    meeting: str
-    speakers: Collection[str]
-    date: dt.date | None
+class _Clerk:
+    def __init__(self, heads: Heads, ledger: Ledger, setting: Setting) -> None:
+        self._heads, self._ledger, self._setting = heads, ledger, setting
 
-    def cite(self, lines: Iterable[str]) -> list[str]:
-        return [evidence_id(self.meeting, line) for line in lines]
+    def records(self, exchange: Exchange) -> Iterator[ItemRecorded]:
+        if exchange.states("decision"):
+            yield from self._decision(exchange)
+        if handed := self._handed_over(exchange):
+            yield handed
+        elif exchange.states("task"):
+            yield self._task(exchange)
+        elif exchange.states("question") and self._closest(exchange, self._ledger.of(QuestionRecorded))[1] < SAME:
+            said, (text, more) = exchange.sentence, phrasing.question(self._heads, exchange, self._setting)
+            evidence = _cited(*self._setting.cite([said.utterance.id, *more]))
+            name = self._ledger.next_id(QuestionRecorded)
+            yield QuestionRecorded(name, 1, text, said.speaker, said.utterance.start, evidence)
 
+    @property
+    def _tasks(self) -> list[Item[ActionRecorded]]:
+        return self._ledger.of(ActionRecorded)
 
-def changes(exchange: Exchange, known: Mapping[str, Item], setting: Setting) -> Iterator[Record]:
-    if exchange.states("decision"):
-        yield from _decision(exchange, [i for i in known.values() if isinstance(i.record, DecisionRecorded)], setting)
-    tasks = [item for item in known.values() if isinstance(item.record, ActionRecorded)]
-    if exchange.acts.hands_over >= HANDS_OVER and (task := _closest(exchange, tasks, RELATED)):
-        yield from _revised_task(task, exchange, setting, is_handover=True)
-    elif exchange.states("task"):
-        owner = exchange.owner(setting.speakers)
-        fitting = [task for task in tasks if _owner(task) in (owner, None) or not owner]
-        if task := _closest(exchange, fitting, SAME - exchange.acts.restates) or _closest(exchange, tasks, SAME + 0.2):
-            yield from _revised_task(task, exchange, setting, is_handover=False)
-        else:
-            yield _new_task(f"A{len(tasks) + 1}", exchange, setting)
-
-
-def with_due_date(task: ActionRecorded, date: dt.date | None) -> ActionRecorded:
-    return replace(task, due=resolve(task.due_text, date) if task.due_text and date else None)
-
-
-def revised(before: Record, after: Record) -> Iterator[Record]:
-    if after != before:
-        yield replace(after, revision=before.revision + 1)
-
-
-def _decision(exchange: Exchange, decisions: list[Item], setting: Setting) -> Iterator[Record]:
-    standing = [i for i in decisions if isinstance(i.record, DecisionRecorded) and i.record.status == "standing"]
-    evidence = setting.cite(exchange.evidence("decision"))
-    is_reversal = exchange.acts.reverses >= REVERSES
-    earlier = _closest(exchange, standing, RELATED if is_reversal else SAME - exchange.acts.restates)
-    if earlier and isinstance(record := earlier.record, DecisionRecorded):
-        if not is_reversal or _distance(exchange, earlier) <= 2:
-            yield from revised(record, replace(record, evidence=_cited(*record.evidence, *evidence)))
+    def _decision(self, exchange: Exchange) -> Iterator[DecisionRecorded]:
+        standing = [item for item in self._ledger.of(DecisionRecorded) if item.record.status == "standing"]
+        evidence, name = self._setting.cite(exchange.evidence("decision")), self._ledger.next_id(DecisionRecorded)
+        earlier, link = self._closest(exchange, standing)
+        is_reversal = link * exchange.acts.reverses >= REVERSES and _distance(exchange, earlier) > 1
+        if earlier and link >= SAME and not is_reversal:
+            yield replace(earlier.record, evidence=_cited(*earlier.record.evidence, *evidence))
             return
-        yield from revised(record, replace(record, status="superseded"))
-    said, text = exchange.sentence, wording.as_decision(without_names(exchange.sentence.text, setting.speakers))
-    yield DecisionRecorded(
-        id=f"D{len(decisions) + 1}",
-        revision=1,
-        text=_with_subject(text, exchange),
-        status="standing",
-        speaker=said.speaker,
-        start=said.utterance.start,
-        evidence=_cited(*evidence),
-    )
+        said, (text, more) = exchange.sentence, phrasing.decision(self._heads, exchange, self._setting)
+        evidence += self._setting.cite(more)
+        yield DecisionRecorded(name, 1, text, "standing", said.speaker, said.utterance.start, _cited(*evidence))
+        if earlier and is_reversal:
+            yield replace(earlier.record, status="superseded", replaced_by=name)
+
+    def _handed_over(self, exchange: Exchange) -> ActionRecorded | None:
+        if exchange.acts.hands_over < HANDS_OVER:
+            return None
+        known, link = self._closest(exchange, self._tasks)
+        if not known or link * exchange.acts.hands_over < HANDS_OVER:
+            return None
+        heir = self._setting.called(exchange.heir(known.record.owner, self._setting.speakers))
+        return self._revised_task(known.record, self._new_task(exchange), heir, is_later_word=True) if heir else None
+
+    def _task(self, exchange: Exchange) -> ActionRecorded:
+        """A recap fills in what was missing. Only the same exchange going on changes the owner or the deadline."""
+        new, (known, link) = self._new_task(exchange), self._closest(exchange, self._tasks)
+        if not known or link < SAME:
+            return new
+        goes_on = _distance(exchange, known) <= NEAR
+        owner = new.owner if goes_on and exchange.acts.owns >= LIKELY else known.record.owner or new.owner
+        return self._revised_task(known.record, new, owner or known.record.owner, is_later_word=goes_on)
+
+    def _new_task(self, exchange: Exchange) -> ActionRecorded:
+        said, deadline, setting = exchange.sentence, exchange.deadline(), self._setting
+        text, more = phrasing.task(self._heads, exchange, setting)
+        task = ActionRecorded(
+            id=self._ledger.next_id(ActionRecorded),
+            revision=1,
+            text=text,
+            owner=setting.called(exchange.owner(setting.speakers)),
+            due=None,
+            due_text=deadline.words if deadline else None,
+            speaker=said.speaker,
+            start=said.utterance.start,
+            evidence=_cited(*setting.cite([*exchange.evidence("task"), *more])),
+        )
+        return with_due_date(task, setting.date)
+
+    def _revised_task(
+        self, task: ActionRecorded, new: ActionRecorded, owner: str | None, *, is_later_word: bool
+    ) -> ActionRecorded:
+        due_text = (new.due_text or task.due_text) if is_later_word else (task.due_text or new.due_text)
+        updated = replace(task, owner=owner, due_text=due_text, evidence=_cited(*task.evidence, *new.evidence))
+        return with_due_date(updated, self._setting.date)
+
+    def _closest(self, exchange: Exchange, items: Sequence[Item[Kind]]) -> tuple[Item[Kind] | None, float]:
+        """The item that the sentence is most likely about, and how likely."""
+        spoken = [item for item in items if item.sentences][-MOST_COMPARED:]
+        stated = [Stated(item.sentences, item.lead, getattr(item.record, "owner", None)) for item in spoken]
+        links = self._heads.links(exchange.sentence, exchange.earlier(LEAD), stated)
+        return max(zip(spoken, links, strict=True), key=lambda pair: pair[1], default=(None, 0.0))
 
 
-def _new_task(task_id: str, exchange: Exchange, setting: Setting) -> ActionRecorded:
-    said, deadline = exchange.sentence, exchange.deadline()
-    task = ActionRecorded(
-        id=task_id,
-        revision=1,
-        text=_with_subject(wording.as_task(without_names(said.text, setting.speakers)), exchange),
-        owner=exchange.owner(setting.speakers),
-        due=None,
-        due_text=deadline.words if deadline else None,
-        speaker=said.speaker,
-        start=said.utterance.start,
-        evidence=_cited(*setting.cite(exchange.evidence("task"))),
-    )
-    return with_due_date(task, setting.date)
-
-
-def _revised_task(item: Item, exchange: Exchange, setting: Setting, *, is_handover: bool) -> Iterator[Record]:
-    """A recap fills in what was missing. Only a handover, or the same exchange going on, changes the owner."""
-    if not isinstance(task := item.record, ActionRecorded):
-        return
-    new = _new_task(task.id, exchange, setting)
-    goes_on = _distance(exchange, item) <= NEAR
-    may_move = is_handover or (goes_on and exchange.acts.owns >= LIKELY)
-    owner = (new.owner or task.owner) if may_move else (task.owner or new.owner)
-    due_text = (new.due_text or task.due_text) if goes_on else (task.due_text or new.due_text)
-    updated = replace(task, owner=owner, due_text=due_text, evidence=_cited(*task.evidence, *new.evidence))
-    yield from revised(task, with_due_date(updated, setting.date))
-
-
-def _owner(item: Item) -> str | None:
-    return item.record.owner if isinstance(item.record, ActionRecorded) else None
-
-
-def _with_subject(text: str, exchange: Exchange) -> str:
-    """ "Do it on Monday" says nothing alone, so the words that it answers are put before it."""
-    if len(exchange.sentence.content) > 2:
-        return text
-    subject = next((sentence for sentence in exchange.earlier() if len(sentence.content) > 1), None)
-    return join([wording.as_statement(subject.text), text]) if subject else text
-
-
-def _closest(exchange: Exchange, items: Iterable[Item], least: float) -> Item | None:
-    scored = [(_likeness(exchange, item), item) for item in items]
-    score, item = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-    return item if score >= least else None
-
-
-def _likeness(exchange: Exchange, item: Item) -> float:
-    """Alike in meaning, alike in words, and near."""
-    said = exchange.sentence
-    meaning = max(float(said.vector @ other.vector) for other in item.sentences)
-    words = max(
-        len(said.content & other.content) / (min(len(said.content), len(other.content)) + 1) for other in item.sentences
-    )
-    return 0.6 * meaning + words + 0.4 * (_distance(exchange, item) <= NEAR)
-
-
-def _distance(exchange: Exchange, item: Item) -> int:
-    return exchange.sentence.utterance.position - max(other.utterance.position for other in item.sentences)
+def _distance(exchange: Exchange, item: Item[ItemRecorded] | None) -> int:
+    """In utterances, since it was last spoken of."""
+    last = max(other.utterance.position for other in item.sentences) if item else 0
+    return exchange.sentence.utterance.position - last
 
 
 def _cited(*ids: str) -> tuple[str, ...]:

@@ -7,7 +7,6 @@ boundary or the meeting's end comes first.
 import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from minutestream.agents.hard_boundaries import Floor
@@ -19,15 +18,27 @@ from minutestream.schemas.outputs import CloseReason, TopicClosed, TranscriptClo
 
 HORIZON = 450  # words; with those that wait in the transcript agent, under 600
 SHORTEST = 20  # words in a topic
-LONGEST = 4500  # half an hour
+LONGEST = 6000  # forty minutes
 
-# A cut needs log odds above BAR. The bar falls as a topic grows, and rises as the meeting does, since a long
-# meeting wants long topics. So does the stretch in which a cut must be the best one.
-BAR = -1.4
-PER_TOPIC_LENGTH = 1.2
-PER_MEETING_LENGTH = 1.8
-USUAL_TOPIC, USUAL_MEETING, LONG_MEETING = 100, 600, 6000
-RIVALS_SHARE = 1 / 15
+# A meeting is judged as a short one, by its shifts of subject, and more and more as a long one, by its sections.
+# While it runs, more is likely to come than has been said. At its end, its length is known.
+RUNNING, ENDED = (450, 850), (900, 1500)  # words
+RIVALS_SHARE, MOST_RIVALS = 1 / 8, 200  # a cut must be the best one in this share of the meeting, or so many words
+
+
+class Bar(NamedTuple):
+    """The log odds that a cut needs. It falls as the topic grows, until that has its full length."""
+
+    odds: float  # at the usual length
+    fall: float
+    usual_words: int
+    full_words: int
+
+    def at(self, topic_words: int) -> float:
+        return self.odds - self.fall * math.log(min(topic_words, self.full_words) / self.usual_words)
+
+
+SHIFT, SECTION = Bar(-1.0, 1.2, 100, LONGEST), Bar(-1.1, 0.8, 1200, 1200)
 
 
 class Place(NamedTuple):
@@ -61,7 +72,7 @@ def evolve(state: Segmenter, event: Body) -> Segmenter:
             if unneeded > 0:
                 unneeded = _index(state, state.places[unneeded].words_before)
                 del state.sentences[:unneeded], state.places[:unneeded]
-        case UtteranceEncoded() if state.latest:
+        case UtteranceEncoded(is_revision=False) if state.latest:
             sentences = sentences_of(state.latest, event)
             state.sentences += sentences
             state.places += [state.latest_place] * len(sentences)
@@ -77,7 +88,7 @@ def evolve(state: Segmenter, event: Body) -> Segmenter:
 
 def decide(heads: Heads, state: Segmenter, event: Body) -> list[TopicClosed]:
     match event:
-        case UtteranceEncoded():
+        case UtteranceEncoded(is_revision=False):
             cuts = _after_utterance(heads, state)
         case TranscriptClosed() if event.utterances > state.opened.position:
             cuts = _drift_cuts(heads, state, state.opened, state.words - HORIZON, state.words, limit=state.words)
@@ -105,26 +116,28 @@ def _after_utterance(heads: Heads, state: Segmenter) -> list[Cut]:
 
 def _drift_cuts(heads: Heads, state: Segmenter, opened: Place, judged: int, due: int, *, limit: int) -> list[Cut]:
     """Judge the places after word `judged`, up to word `due`. The topic cannot go on past word `limit`."""
-    odds = cache(lambda index: heads.boundary(state.sentences, index))
-    spacing = min(max(SHORTEST, round(state.words * RIVALS_SHARE)), HORIZON - drift.AHEAD)
+    spacing = min(max(SHORTEST, round(state.words * RIVALS_SHARE)), MOST_RIVALS)
+    short, long = ENDED if due == state.words else RUNNING
+    as_long = min(max((state.words - short) / (long - short), 0), 1)
+
+    def odds(indexes: list[int]) -> list[float]:
+        found = heads.boundaries(state.sentences, indexes) if indexes else []
+        return [(1 - as_long) * shift + as_long * section for shift, section in found]
+
     cuts: list[Cut] = []
-    for index in _starts(state, judged, min(due, limit - spacing)):
+    ripe = _starts(state, max(judged, opened.words_before + spacing - 1), min(due, limit - spacing))
+    for index, own in zip(ripe, odds(ripe), strict=True):
         place = state.places[index]
         length = place.words_before - opened.words_before
         if length < spacing or not (place.is_clean or length >= LONGEST):
             continue
-        is_drift = odds(index) > _bar(length, state.words)
+        is_drift = own > (1 - as_long) * SHIFT.at(length) + as_long * SECTION.at(length)
         if not is_drift and length < LONGEST - HORIZON:
             continue
         rivals = _starts(state, place.words_before, min(place.words_before + spacing, limit - spacing))
-        if length >= LONGEST or all(odds(rival) <= odds(index) for rival in rivals if state.places[rival].is_clean):
+        if length >= LONGEST or own >= max(odds([r for r in rivals if state.places[r].is_clean]), default=own):
             cuts.append((opened := place, "drift" if is_drift else "length"))
     return cuts
-
-
-def _bar(topic_words: int, meeting_words: int) -> float:
-    meeting = min(max(meeting_words, USUAL_MEETING), LONG_MEETING) / USUAL_MEETING
-    return BAR - PER_TOPIC_LENGTH * math.log(topic_words / USUAL_TOPIC) + PER_MEETING_LENGTH * math.log(meeting)
 
 
 def _starts(state: Segmenter, after: int, until: int) -> list[int]:

@@ -7,10 +7,19 @@ replaced, and the rest of its sentence can arrive.
 from dataclasses import dataclass, field, replace
 
 from minutestream.agents.assembly import Waiting, next_utterance
+from minutestream.errors import InputError
+from minutestream.language.names import Names, is_same_name
 from minutestream.language.text import count_words, join, tokens
+from minutestream.schemas.corrections import SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Body
 from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
-from minutestream.schemas.outputs import Output, TranscriptClosed, UtteranceRecorded, UtteranceRevised
+from minutestream.schemas.outputs import (
+    Output,
+    TranscriptClosed,
+    UtteranceRecorded,
+    UtteranceRevised,
+    UtterancesReattributed,
+)
 
 CLOCK_SLACK = 30.0  # seconds; a new source that starts further back than this has a clock of its own
 RETIMING = 1.0  # seconds by which a line's start may move when it is sent again
@@ -20,7 +29,9 @@ RETIMING = 1.0  # seconds by which a line's start may move when it is sent again
 class Transcript:
     lines: dict[str, SpeechReceived] = field(default_factory=dict)  # each as it stands, by line id
     waiting: list[Waiting] = field(default_factory=list)  # in speaking order
-    alone: dict[str, tuple[str | None, str]] = field(default_factory=dict)  # one-line utterances: speaker, text
+    recorded: dict[str, UtteranceRecorded] = field(default_factory=dict)  # each as it stands, by the id of any line
+    corrected: set[str] = field(default_factory=set)  # lines in which a person's word stands over the recogniser's
+    names: Names = field(default_factory=Names)
     offsets: dict[str | None, float] = field(default_factory=dict)  # from a source's clock to the meeting's
     clock: float = 0.0
     recorded_until: float = 0.0
@@ -37,10 +48,16 @@ def evolve(state: Transcript, event: Body) -> Transcript:
             state.waiting = [line for line in state.waiting if line.id not in event.lines]
             state.recorded_until = event.start or state.recorded_until
             state.utterances += 1
-            if len(event.lines) == 1:
-                state.alone[event.id] = (event.speaker, event.text)
+            state.recorded |= dict.fromkeys(event.lines, event)
         case UtteranceRevised():
-            state.alone[event.id] = (event.speaker, event.text)
+            _change(state, replace(state.recorded[event.id], speaker=event.speaker, text=event.text))
+        case UtterancesReattributed():
+            for name in event.utterances:
+                _change(state, replace(state.recorded[name], speaker=event.speaker))
+        case SpeakerRenamed():
+            state.names.rename(event)
+        case UtteranceCorrected():
+            state.corrected.add(event.utterance)
         case TranscriptClosed():
             state.is_open = False
     return state
@@ -53,6 +70,11 @@ def decide(state: Transcript, event: Body) -> list[Output]:
         case MeetingEnded() if state.is_open:
             rest = _record(state, ending=True)
             return [*rest, TranscriptClosed(state.utterances + len(rest))]
+        case SpeakerRenamed():
+            theirs = (u.id for u in state.recorded.values() if is_same_name(u.speaker, event.speaker))
+            return [UtterancesReattributed(ids, event.name)] if (ids := tuple(dict.fromkeys(theirs))) else []
+        case UtteranceCorrected():
+            return _corrected(state, event)
     return []
 
 
@@ -116,12 +138,27 @@ def _has_later_line(state: Transcript, line: Waiting) -> bool:
 
 
 def _revisions(state: Transcript, line_id: str) -> list[UtteranceRevised]:
-    line = state.lines[line_id]
-    if line_id not in state.alone:
+    line, known = state.lines[line_id], state.recorded.get(line_id)
+    if known is None or len(known.lines) > 1 or line_id in state.corrected:
         return []
-    speaker, _ = recorded = state.alone[line_id]
-    now = (line.speaker or speaker, line.text)
-    return [] if now == recorded else [UtteranceRevised(line_id, *now)]
+    now = (state.names.of(line.speaker) or known.speaker, line.text)
+    return [] if now == (known.speaker, known.text) else [UtteranceRevised(line_id, *now)]
+
+
+def _corrected(state: Transcript, correction: UtteranceCorrected) -> list[Output]:
+    if not (known := state.recorded.get(correction.utterance)):
+        if correction.utterance in state.lines:
+            raise InputError(f"line {correction.utterance} may still change. Correct it when more has been said.")
+        raise InputError(f"the meeting has no utterance {correction.utterance!r}.")
+    if correction.text and correction.text != known.text:
+        return [UtteranceRevised(known.id, correction.speaker or known.speaker, correction.text)]
+    if correction.speaker and correction.speaker != known.speaker:
+        return [UtterancesReattributed((known.id,), correction.speaker)]
+    return []
+
+
+def _change(state: Transcript, utterance: UtteranceRecorded) -> None:
+    state.recorded |= dict.fromkeys(utterance.lines, utterance)
 
 
 def _record(state: Transcript, *, ending: bool) -> list[UtteranceRecorded]:
@@ -135,7 +172,7 @@ def _record(state: Transcript, *, ending: bool) -> list[UtteranceRecorded]:
             UtteranceRecorded(
                 id=lines[0].id,
                 position=state.utterances + len(recorded),
-                speaker=lines[0].speaker,
+                speaker=state.names.of(lines[0].speaker),
                 text=join(line.text for line in lines),
                 start=lines[0].start,
                 end=lines[-1].end,

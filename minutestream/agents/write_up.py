@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from minutestream.agents.items import Setting
-from minutestream.language.cues import announced_subject
+from minutestream.agents.setting import Setting
+from minutestream.agents.titling import Before, title_of
 from minutestream.language.entities import entities_in
-from minutestream.language.people import named_speaker, without_names
-from minutestream.language.text import count_words, has_han, join, language_of, tokens
+from minutestream.language.fillers import stumbles
+from minutestream.language.people import without_names
+from minutestream.language.text import join, language_of
 from minutestream.language.wording import as_statement
 from minutestream.models.acts import Acts
 from minutestream.models.heads import Heads
@@ -18,10 +19,8 @@ from minutestream.models.vectors import cosine
 from minutestream.schemas.outputs import Sentiment, TopicSummarised, UtteranceRecorded
 
 MOOD = 0.55  # the probability from which a topic counts as negative or positive
-LONG_TOPIC = 600  # words; from here a summary has three sentences
-OPENING_SENTENCES = 3
-RUNNER_UP = 1.0  # a second phrase within this score of the best joins it in the title
-REUSED = 1.5
+LONG_TOPIC = 900  # words; from here a summary has three sentences
+LONG_SENTENCE = 25  # words; each further one counts against a sentence
 
 
 def write_up(
@@ -30,13 +29,13 @@ def write_up(
     said: Sequence[UtteranceRecorded],
     sentences: Sequence[Sentence],
     setting: Setting,
-    earlier_titles: Collection[str],
+    before: Before,
 ) -> TopicSummarised:
     speakers = setting.speakers
     first, last = setting.cite([said[0].id, said[-1].lines[-1]])
     acts = heads.acts(sentences) if sentences else []
     is_long = sum(sentence.words for sentence in sentences) >= LONG_TOPIC
-    title = _title(heads, sentences, speakers, earlier_titles) or said[0].text[:40]
+    title = title_of(heads, sentences, speakers, before) or said[0].text[:40]
     key_sentences = _key_sentences(heads, sentences, acts, count=3 if is_long else 2)
     times = [time for utterance in said for time in (utterance.start, utterance.end) if time is not None]
     return TopicSummarised(
@@ -50,34 +49,10 @@ def write_up(
         start=min(times, default=None),
         end=max(times, default=None),
         speakers=tuple(dict.fromkeys(utterance.speaker for utterance in said if utterance.speaker)),
-        entities=tuple(entities_in(sentence.text for sentence in sentences)),
+        entities=tuple(entities_in((sentence.text for sentence in sentences), speakers)),
         sentiment=_sentiment(heads, sentences),
         evidence=tuple(setting.cite(dict.fromkeys(sentence.utterance.id for sentence in key_sentences))) or (first,),
     )
-
-
-def _title(heads: Heads, sentences: Sequence[Sentence], speakers: Collection[str], earlier: Collection[str]) -> str:
-    """What the chair called it, or else the one or two phrases that the title head likes best."""
-    announced = (announced_subject(sentence.text) for sentence in sentences[:OPENING_SENTENCES])
-    title = next((subject for subject in announced if subject and not named_speaker(subject, speakers)), None)
-    if not title and sentences:
-        used = " ".join(earlier).lower()  # what the whole meeting is about tells no topic from another
-        ranked = [(score - REUSED * (p.text.lower() in used), p.text) for score, p in heads.titles(sentences, speakers)]
-        title = _one_or_two(sorted(ranked, reverse=True))
-    title = title or ""
-    return title[:1].upper() + title[1:] if title.partition(" ")[0].islower() else title
-
-
-def _one_or_two(ranked: Sequence[tuple[float, str]]) -> str:
-    if not ranked:
-        return ""
-    top, best = ranked[0]
-    stems = {token[:4] for token in tokens(best)}
-    for score, other in ranked[1:]:
-        is_new = stems.isdisjoint(token[:4] for token in tokens(other))
-        if score > top - RUNNER_UP and is_new and count_words(f"{best} {other}") <= 6 and " and " not in best + other:
-            return f"{best}与{other}" if has_han(best + other) else f"{best} and {other}"
-    return best
 
 
 def _key_sentences(heads: Heads, sentences: Sequence[Sentence], acts: Sequence[Acts], *, count: int) -> list[Sentence]:
@@ -101,12 +76,15 @@ def _key_sentences(heads: Heads, sentences: Sequence[Sentence], acts: Sequence[A
 
 
 def _informative(sentence: Sentence, acts: Acts) -> float:
-    """A whole statement that is dense in content. A proposal that was turned down would mislead."""
-    is_question = sentence.text.endswith(("?", "？"))
-    is_fragment = sentence.text.endswith((",", "，")) or (sentence.index > 0 and sentence.text[0].islower())
-    density = len(sentence.content) / sentence.words
-    size = math.log(min(len(sentence.content), 10))
-    return 0.12 * size + 0.3 * density - 0.25 * is_question - 0.15 * is_fragment - 0.6 * acts.dropped - 0.2 * acts.task
+    """A whole, fluent statement that is dense in content. An item has its own place, and one turned down misleads."""
+    text = sentence.text
+    is_question = "?" in text or "？" in text
+    is_fragment = text.endswith((",", "，")) or (sentence.index > 0 and text[0].islower())
+    worth = 0.12 * math.log(min(len(sentence.content), 10)) + 0.3 * len(sentence.content) / sentence.words
+    flaws = (
+        0.25 * is_question + 0.15 * is_fragment + 0.12 * stumbles(text) + 0.01 * max(0, sentence.words - LONG_SENTENCE)
+    )
+    return worth - flaws - 0.6 * acts.dropped - 0.2 * (acts.task + acts.decision)
 
 
 def _summary(sentences: Sequence[Sentence], speakers: Collection[str]) -> str:

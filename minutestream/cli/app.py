@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from minutestream.cli.correct import correct
 from minutestream.cli.flags import SETTINGS_HELP, split_settings
 from minutestream.cli.terminal import REFUSED, Terminal
-from minutestream.errors import MinutestreamError
+from minutestream.errors import InputError, MinutestreamError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 letters = typer.Typer(no_args_is_help=True, help="List, show and retry the messages that workers refused.")
@@ -48,11 +49,49 @@ def minutes(
         Literal["en", "zh"] | None,
         typer.Option(case_sensitive=False, help="Of the headings; by default, the meeting's."),
     ] = None,
+    template: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own Jinja template.")] = None,
 ) -> None:
     """Give the minutes of transcripts, or of a stored --meeting."""
     from minutestream.cli.minutes import Request, write_minutes
+    from minutestream.render.template import Template
 
-    raise typer.Exit(write_minutes(context.obj, Request(files or [], meeting, date, output_format, out, language)))
+    own = Template(template) if template else None
+    request = Request(files or [], meeting, date, output_format, out, language, own)
+    raise typer.Exit(write_minutes(context.obj, request))
+
+
+@app.command()
+def actions(
+    context: typer.Context,
+    owner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those whose owner's name has this in it.")
+    ] = None,
+    due_by: Annotated[str | None, typer.Option(metavar="DAY", help="Only those due on or before this day.")] = None,
+    meeting: Meeting = None,
+    every: Annotated[bool, typer.Option("--all", help="Those that are done, too.")] = False,
+    output_format: Annotated[
+        Literal["table", "json", "csv"] | None,
+        typer.Option("--format", case_sensitive=False, help="By default, that of --out's suffix, or table."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE")] = None,
+) -> None:
+    """List open tasks across meetings, by owner and date."""
+    from minutestream.cli.actions import Request, list_tasks
+
+    list_tasks(context.obj, Request(owner, due_by, meeting, every, output_format, out))
+
+
+@app.command("eval")
+def evaluate(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="[minutes] FOLDER", help="It has one JSON file a meeting.")],
+) -> None:
+    """Score the minutes of labelled meetings, and store nothing."""
+    from minutestream.cli.evaluate import print_figures
+
+    if words[:-1] not in ([], ["minutes"]):
+        raise InputError("give one folder: minutestream eval FOLDER")
+    print_figures(context.obj, Path(words[-1]))
 
 
 @app.command()
@@ -73,7 +112,7 @@ def push(
     speed: Annotated[float | None, typer.Option(min=0.01, metavar="X", help="Play at X times speaking pace.")] = None,
     leave_open: Annotated[bool, typer.Option("--open", help="Do not end the meeting.")] = False,
 ) -> None:
-    """Send speech or signals in, and print the id of each meeting."""
+    """Send speech or signals in, and print each meeting's id."""
     from minutestream.cli.push import Request, push_input
 
     raise typer.Exit(push_input(context.obj, Request(file, meeting, date, source, speed, leave_open)))
@@ -126,7 +165,7 @@ def replay(context: typer.Context) -> None:
 
 @app.command()
 def reset_offsets(context: typer.Context, topic: Annotated[str | None, typer.Argument()] = None) -> None:
-    """Read a recreated TOPIC, or another cluster's topics, from the beginning."""
+    """Read a recreated TOPIC, or a new cluster, from the start."""
     from minutestream.cli.operate import run_reset
 
     run_reset(context.obj, topic)
@@ -168,6 +207,7 @@ def fetch(context: typer.Context, folder: Annotated[Path | None, typer.Argument(
     fetch_encoder(context.obj, folder)
 
 
+app.add_typer(correct, name="correct")
 app.add_typer(letters, name="dead-letters")
 app.add_typer(models, name="models")
 

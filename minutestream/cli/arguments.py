@@ -1,12 +1,10 @@
 """Arguments that several commands share, checked."""
 
-import datetime as dt
 from collections.abc import Mapping
 
 from minutestream.errors import InputError
+from minutestream.service.submission import day_meant
 from minutestream.transcripts.limits import clean_name
-from minutestream.transcripts.reading import place
-from minutestream.transcripts.times import parse_date
 
 Flags = Mapping[str, str | None]
 
@@ -18,6 +16,8 @@ def name_from(flag: str, value: str | None) -> str | None:
     return name
 
 
-def date_from(value: str | None) -> dt.date | None:
-    with place("--date"):
-        return None if value is None else parse_date(value)
+def date_from(value: str | None) -> str | None:
+    """Checked now, before any work is done, and read again in each meeting's own zone."""
+    if value is not None:
+        day_meant(value, None)
+    return value

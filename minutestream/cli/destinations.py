@@ -40,4 +40,4 @@ def deliver(data: bytes, path: Path | None) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. The meeting is stored.") from error
+        raise InputError(f"{path} cannot be written: {error.strerror}. What is stored is unharmed.") from error

@@ -8,6 +8,7 @@ SETTINGS = {
     "--user": ("NAME", "Who acts, as recorded in each event."),
     "--timezone": ("ZONE", "For times typed without a zone."),
     "--encoder": ("FOLDER", "A folder from `models fetch`."),
+    "--heads": ("FOLDER", "Classifiers that you have trained."),
     "--kafka": ("HOST:PORT", "Bootstrap servers; by default, no broker."),
     "--clickhouse": ("URL", "A server; by default, the embedded store."),
 }

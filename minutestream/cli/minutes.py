@@ -13,8 +13,11 @@ from minutestream.cli.terminal import REFUSED, Terminal
 from minutestream.errors import InputError
 from minutestream.language.text import Language
 from minutestream.render.formats import Format, render
+from minutestream.render.minutes import Minutes
+from minutestream.render.template import Template
+from minutestream.schemas.inputs import MeetingDescribed
 from minutestream.service.service import open_service
-from minutestream.service.submission import Given
+from minutestream.service.submission import Given, day_meant
 from minutestream.settings import load_settings
 from minutestream.transcripts.files import read_file
 from minutestream.transcripts.reading import place
@@ -28,6 +31,18 @@ class Request:
     named_format: Format | None
     out: str | None
     language: Language | None
+    template: Template | None
+
+    @property
+    def suffix(self) -> str:
+        return self.template.suffix if self.template else self.format
+
+    def rendered(self, minutes: Minutes) -> bytes:
+        return (
+            self.template.render(minutes, self.language)
+            if self.template
+            else render(minutes, self.format, self.language)
+        )
 
     @property
     def format(self) -> Format:
@@ -39,6 +54,8 @@ def write_minutes(flags: Flags, request: Request) -> int:
     """Returns the exit status."""
     if len(request.files) > 1 and request.meeting is not None:
         raise InputError("--meeting names one meeting, but there are several files. To join parts, use push --source.")
+    if request.template and request.named_format:
+        raise InputError("give either --format or --template: a template's own suffix says what it writes.")
     return _of_files(flags, request) if request.files else _of_stored_meeting(flags, request)
 
 
@@ -46,18 +63,20 @@ def _of_stored_meeting(flags: Flags, request: Request) -> int:
     meeting, date = name_from("--meeting", request.meeting), date_from(request.date)
     if meeting is None:
         raise InputError("give a transcript file, or --meeting ID for a meeting that is stored.")
-    (path,) = destinations([re.sub(r'[\\/:*?"<>|]', "_", meeting)], [], request.out, request.format)
-    with open_service(load_settings(flags), Terminal()) as service:
+    (path,) = destinations([re.sub(r'[\\/:*?"<>|]', "_", meeting)], [], request.out, request.suffix)
+    with open_service(settings := load_settings(flags), Terminal()) as service:
         if date:
-            service.set_date(meeting, date)
-        deliver(render(service.minutes(meeting), request.format, request.language), path)
+            service.correct(
+                meeting, MeetingDescribed(date=day_meant(date, service.zone_of(meeting) or settings.timezone))
+            )
+        deliver(request.rendered(service.minutes(meeting)), path)
     return 0
 
 
 def _of_files(flags: Flags, request: Request) -> int:
     settings, terminal, status = load_settings(flags), Terminal(), 0
     meeting, date = name_from("--meeting", request.meeting), date_from(request.date)
-    paths = destinations([file.stem for file in request.files], request.files, request.out, request.format)
+    paths = destinations([file.stem for file in request.files], request.files, request.out, request.suffix)
     with ExitStack() as stack:
         service = cache(lambda: stack.enter_context(open_service(settings, terminal)))  # not for a file that is refused
         for file, path in zip(request.files, paths, strict=True):
@@ -71,8 +90,8 @@ def _of_files(flags: Flags, request: Request) -> int:
                 minutes = service().minutes(stored)
                 if minutes.date is None and any(action.due_text for action in minutes.actions):
                     terminal.note("the meeting has no date, so deadlines stay in words. --date gives it one.")
-                gap = b"\n" if path is None and request.format == "md" and file is not request.files[0] else b""
-                deliver(gap + render(minutes, request.format, request.language), path)
+                gap = b"\n" if path is None and request.suffix == "md" and file is not request.files[0] else b""
+                deliver(gap + request.rendered(minutes), path)
                 terminal.note(f"stored as meeting {stored!r}" + (f"; the minutes are in {path}" if path else ""))
             except InputError as error:
                 terminal.error(error)

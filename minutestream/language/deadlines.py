@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from minutestream.language import deadlines_en as en
@@ -51,13 +52,16 @@ def find_deadline(text: str) -> Deadline | None:
     return max(candidates)[1] if candidates else None
 
 
-def resolve(words: str, meeting_date: dt.date) -> dt.date | None:
-    """None where the words name an event ("before the audit") or a day that does not exist."""
-    for found, rule in _mentions(words):
-        try:
+def resolve(words: str, meeting_date: dt.date | None) -> dt.date | None:
+    """None where the words name an event ("before the audit") or a day that does not exist.
+
+    Without the meeting's date, only a whole date in digits is sure.
+    """
+    with suppress(ValueError, OverflowError):
+        if meeting_date is None:
+            return dt.date.fromisoformat(words)
+        for found, rule in _mentions(words):
             return rule.day(found, meeting_date)
-        except (ValueError, OverflowError):
-            return None
     return None
 
 

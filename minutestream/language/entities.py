@@ -2,44 +2,42 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 from minutestream.language.deadlines_en import MONTHS, WEEKDAYS
+from minutestream.language.people import named_speaker
 from minutestream.language.text import language_of
 from minutestream.language.vocabulary import FUNCTION_WORDS, Word, words_of
 
-MOST = 8
+MOST = 6
 
 _NOT_NAMES = FUNCTION_WORDS | {
     *WEEKDAYS,
     *(f"{day}s" for day in WEEKDAYS),
     *MONTHS,
-    "mr",
-    "mrs",
-    "ms",
-    "dr",
-    "mm-hmm",
-    "uh-huh",
-    "god",
+    *"mr mrs ms dr mm-hmm uh-huh god kay".split(),
 }
 _AMOUNT = re.compile(r"[$£€¥] ?\d[\d,.]*\d?(?:k|m| million| billion)?\b|\d[\d.]* ?(?:%|percent\b|[万亿]元?|元)")
-_HAN_NAMES = ("ns", "nt", "nz", "nrt")  # places, bodies, other proper nouns, foreign names
+_HAN_NAMES = ("nt", "nz", "nrt")  # bodies, other proper nouns, foreign names
 
 
-def entities_in(sentences: Iterable[str]) -> list[str]:
-    """The most often mentioned first."""
+def entities_in(sentences: Iterable[str], speakers: Mapping[str, str]) -> list[str]:
+    """The most often mentioned first. The speakers are left out: they are listed anyway."""
     counts: Counter[str] = Counter()
     for sentence in sentences:
         counts.update(_AMOUNT.findall(sentence))
         counts.update(_han_names(sentence) if language_of(sentence) == "zh" else _capitalised(sentence))
-    return [name for name, _ in counts.most_common(MOST)]
+    names = (name for name, _ in counts.most_common() if name.lower() not in _NOT_NAMES)
+    return list(islice((name for name in names if not named_speaker(name, speakers)), MOST))
 
 
 def _han_names(sentence: str) -> Iterator[str]:
     for word in words_of(sentence):
         is_latin_name = word.tag == "eng" and not word.text.islower() and not word.text[0].isdigit()
-        is_full_name = word.tag == "nr" and len(word.text) == 3
-        if word.is_content and len(word.text) > 1 and (is_latin_name or is_full_name or word.tag in _HAN_NAMES):
+        # The dictionary takes many common words of two characters for names, so those must be places.
+        is_han_name = word.tag == "ns" or (word.tag in _HAN_NAMES and len(word.text) > 2)
+        if word.is_content and len(word.text) > 1 and (is_latin_name or is_han_name):
             yield word.text
 
 

@@ -16,6 +16,13 @@ _STUTTER = re.compile(
     r"([a-z']{1,20}(?: [a-z']{1,20}){0,2})(?:,? \1(?![\w'-]))+",
     re.IGNORECASE,
 )
+_SHORT_WORDS = frozenset("a i am an as at be by do go he if in is it me my no of oh ok on or so to up us we".split())
+_FALSE_START = re.compile(
+    r"(?<![\w'’.-])(?<!\d )(?<!plan )(?<!option )([A-Za-z][a-z]?) (?=(?:[a-z]{1,2} )?(?i:\1)[a-z]{2})"
+)
+_RESTARTED = re.compile(r"\b(i|we|you|it|they|that)(?:'(?:s|re|ll|m|ve))? (?=\1'[a-z])", re.IGNORECASE)
+_HEDGE = re.compile(r"\b(?:i mean|you know|sort of|kind of|i dunno|yeah)\b|就是说?|这个|那个|的话", re.IGNORECASE)
+_BROKEN_OFF = re.compile(r"\b(?:the|a|an|and|but|or|to|of|be|because|if|so|my|our|is|i)[ .,]*$", re.IGNORECASE)
 _HAN_STUTTER = re.compile(r"(我们|你们|他们|这个|那个|就是|然后|因为|所以|其实|我|你|他|这)\1+")
 
 
@@ -32,3 +39,15 @@ def tidy(text: str) -> str:
     text = re.sub(r" ([,.;:!?])(?!\w)", r"\1", text)
     text = re.sub(r",(?=[,.!?])|(?<=[.!?]),|^[,.，。 ]+(?!\d)", "", text)
     return _HAN_STUTTER.sub(r"\1", _STUTTER.sub(r"\1", text))
+
+
+def without_false_starts(text: str) -> str:
+    """For a line of minutes: "the sh shared folder" loses its "sh", and "plan b" keeps its "b"."""
+    shorter = _FALSE_START.sub(lambda found: found[0] if found[1].lower() in _SHORT_WORDS else "", text)
+    return _STUTTER.sub(r"\1", _RESTARTED.sub("", shorter))
+
+
+def stumbles(text: str) -> int:
+    """Signs that a sentence was broken off or begun again."""
+    scraps = [word for word in re.findall(r"(?<![\w'’.-])[a-z]{1,2}(?= )", text) if word not in _SHORT_WORDS]
+    return len(scraps) + len(_HEDGE.findall(text)) + 2 * bool(_BROKEN_OFF.search(text))

@@ -1,7 +1,7 @@
 """Who is meant by a name in speech. People say "Renée" or "晓棠", and the transcript says the whole name."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from minutestream.language.deadlines_en import MONTHS, WEEKDAYS
@@ -16,6 +16,7 @@ _GIVEN_WORK = [
     # "Parents will need a letter" has a capital too.
     re.compile(rf"(?:^|[.,?] |\b(?:and|so) ){_NAME}(?<!s)(?<!ing)(?: will| is going to| is to|'ll) (?!be\b)"),
     re.compile(rf"(?:^|[，。])(?P<name>[小老][{HAN}]|[{HAN}](?:{_TITLES}))，?你"),
+    re.compile(rf"[请請让讓叫](?:[{HAN}]{{2}})?(?P<name>[小老阿](?![心师師板姨])[{HAN}])"),
 ]
 
 
@@ -37,13 +38,13 @@ def is_request(text: str) -> bool:
     return _REQUEST.search(text) is not None
 
 
-def named_speaker(text: str, speakers: Collection[str]) -> str | None:
-    """The first speaker whom the text names, where the name fits only one of them."""
+def named_speaker(text: str, speakers: Mapping[str, str]) -> str | None:
+    """The first person whom the text names, where the name fits only one. `speakers` gives each name's person."""
     mentions = {speaker: found for speaker in speakers if (found := _called(speaker).search(text))}
     first = min((found.start() for found in mentions.values()), default=None)
     fitting = {speaker: len(found[0]) for speaker, found in mentions.items() if found.start() == first}
-    longest = [speaker for speaker, size in fitting.items() if size == max(fitting.values())]
-    return longest[0] if len(longest) == 1 else None
+    longest = {speakers[speaker] for speaker, size in fitting.items() if size == max(fitting.values())}
+    return longest.pop() if len(longest) == 1 else None
 
 
 def name_given_work(text: str) -> str | None:
@@ -70,7 +71,7 @@ def _called(speaker: str) -> re.Pattern[str]:
     for part in re.findall(rf"[{HAN}]+|[^\W\d_{HAN}]{{2,}}", bare):
         if has_han(part) and 2 <= len(part) <= 4:
             surname = part[1] if part[0] in "小老" else part[0]
-            forms |= {part, part[-2:], f"[小老]{surname}", f"{surname}(?:{_TITLES})"}
+            forms |= {part, part[-2:], f"[小老阿]{surname}", f"[小阿]{part[-1]}", f"{surname}(?:{_TITLES})"}
         elif not has_han(part) and part.lower() not in _ROLES:
             # "Will" is a name only with its capital; "kenji" is one in any case.
             forms.add(part if part.lower() in FUNCTION_WORDS else f"(?i:{part})")

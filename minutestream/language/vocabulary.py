@@ -25,6 +25,7 @@ FUNCTION_WORDS = frozenset(
     under until up us very wanna want wants was wasn't way we we'd we'll we're we've well were weren't what what's
     whatever when where whether which while who who's whose why will with without won't would wouldn't yeah yep yes yet
     you you'd you'll you're you've your yours
+    mm-hmm uh-huh kay dunno
     arent cant couldnt didnt doesnt dont hasnt havent hes heres hows id ill im isnt itll ive lets shes thats theres
     theyll theyre theyve wasnt weve whats whos wont wouldnt youd youll youre youve
     """.split()

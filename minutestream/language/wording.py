@@ -2,7 +2,8 @@
 
 import re
 
-from minutestream.language.text import language_of
+from minutestream.language.fillers import without_false_starts
+from minutestream.language.text import HAN, has_han, language_of
 from minutestream.language.vocabulary import content_words
 
 _EN_OPENERS = (
@@ -33,6 +34,7 @@ _CLOSERS = re.compile(
 _TASK_FRAME = re.compile(
     r"(?:(?:can|could|would|will) (?:you|someone|somebody)|i(?:'?ll| will| can| shall|(?:'?m| am) go(?:ing to|nna))"
     r"|(?:i|we|you|someone|somebody)(?:'ll)? (?:needs? to|have to|has to|should)|i(?:'d like| need| want) you to"
+    r"|any chance you could|do you want to|(?:are you able|would you be able|i'?m happy) to"
     r"|let me|we(?:'ll| will)|please)(?: (?:please|just|also|maybe|then|go and|quickly))*+"
     r" (?!(?:not|never|be|have|need)\b)"
     r"|麻烦你?|请你|你(?:来|去|帮我)?(?![们們的这那俩看说])|我(?:来|會|会(?!后))?(?![们們的这那俩也就是觉看想不没])",
@@ -40,8 +42,10 @@ _TASK_FRAME = re.compile(
 )
 _DECISION_FRAME = re.compile(
     r"(?:i (?:think|reckon|say|suggest|propose)(?: that)? )?"
-    r"(?:let'?s|why don'?t we|(?:shall|should|can|could) we|we should)(?: just)? (?!not\b|say\b)"
-    r"|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)|我?(?:觉得|建议)，?|要不然?(?!要)",
+    r"(?:let'?s|why don'?t we|(?:shall|should|can|could) we|we should|what if(?= we)|how about(?= we))"
+    r"(?: just)? (?!not\b|say\b)"
+    r"|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)"
+    r"|i move (?:that )?(?:we |to )|(?:我?(?:觉得|建议)|要我说|我看|我的意思是)，?|要不然?(?!要)",
     re.IGNORECASE,
 )
 _ASSENT = re.compile(
@@ -51,6 +55,56 @@ _ASSENT = re.compile(
 )
 _ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{4,}?)吗?？")
 _SENTENCE = re.compile(r".+?(?:[.?!](?= [^a-z])|[。？！]|$)")
+
+
+_CLAUSE_END = re.compile(
+    rf"(?<=[.?!,;] )(?<!\bM[rs]\. )(?<!\bMrs\. )(?<!\bDr\. )(?<!\bSt\. )"
+    rf"|(?<=[。？！，；])|(?<=[{HAN}] )(?=[{HAN}])"
+    r"|(?<=\w )(?=(?:(?:so|and|then) )?(?:i'?ll|let me|let'?s|(?:can|could) you)\b)(?<!so )(?<!and )(?<!then )",
+    re.IGNORECASE,
+)
+_QUALIFIES = re.compile(
+    r"\b(?:if|unless|once|when|until|till|provided|as long as|only|except|otherwise|instead)\b|^(?:but|not)\b"
+    r"|如果|要是|只要|除非|除了|的话|否则|不然|^等|^但",
+    re.IGNORECASE,
+)
+# Contractions as recognisers write them, where no other word is spelt so.
+_UNMARKED = re.compile(
+    r"\b((?:don|doesn|didn|isn|aren|wasn|won|can|couldn|wouldn|shouldn|haven|hasn)(?=t\b)"
+    r"|(?:that|there|what|he|she)(?=s\b)|(?:you|they)(?=(?:re|ve|ll)\b)|we(?=ve\b)|i(?=(?:m|ve)\b))[a-z]+"
+)
+_QUESTION_WORD = re.compile(r"(?:do|does|did|is|are|was|can|could|should|shall|will|would|wh\w+|how)\b", re.IGNORECASE)
+
+
+def clauses_of(text: str) -> list[str]:
+    """Joined, they give the text again."""
+    return [clause for clause in _CLAUSE_END.split(text) if clause]
+
+
+def qualifies(clause: str) -> bool:
+    """Whether it sets a condition or an exception, which an item must never lose."""
+    return _QUALIFIES.search(clause) is not None
+
+
+def without_deadline(task: str, words: str) -> str:
+    """The deadline has a place of its own, where it can be changed. It goes only where the rest stays whole."""
+    said = re.escape(words)
+    if has_han(words):
+        shorter = re.sub(
+            rf"(?:^|(?<=[，。])){said}[，就]?(?![的前以之早上下晚中，。\d一二两三四五六七八九十])", "", task
+        )
+    else:
+        bound = "".join(rf"(?<!\b{word})" for word in "to of till until from for on is at by than the and or".split())
+        is_idle = not words.lower().startswith(("for ", "until ", "till "))
+        shorter = (
+            re.sub(rf"{bound},? {said}(?=[.,]| and )|^{said}, ", "", task, flags=re.IGNORECASE) if is_idle else task
+        )
+    return _finished(shorter) if len(content_words(shorter)) > 1 else task
+
+
+def as_question(text: str) -> str:
+    text = _finished(_trimmed(text))
+    return f"{text[:-1]}?" if text.endswith(".") and _QUESTION_WORD.match(text) and "?" not in text else text
 
 
 def as_statement(text: str) -> str:
@@ -63,7 +117,11 @@ def as_task(text: str) -> str:
 
 
 def as_decision(text: str) -> str:
-    return _unframed(text, _DECISION_FRAME)
+    """A proposal that was adopted is no longer a question."""
+    written = _unframed(text, _DECISION_FRAME)
+    if _QUESTION_WORD.match(written) or re.search("[吗嗎呢么]|是不是|要不要", written):
+        return written
+    return _finished(written.rstrip("?？"))
 
 
 def _unframed(text: str, frame: re.Pattern[str]) -> str:
@@ -80,13 +138,20 @@ def _unframed(text: str, frame: re.Pattern[str]) -> str:
 
 
 def _trimmed(text: str) -> str:
-    shorter = _CLOSERS.sub("", _OPENERS.sub("", _ASIDES.sub(" ", text.replace("’", "'")).strip()))
+    fluent = without_false_starts(_ASIDES.sub(" ", text.replace("’", "'")))
+    shorter = _CLOSERS.sub("", _OPENERS.sub("", fluent.strip()))
     return " ".join(shorter.split()) or text
 
 
 def _finished(text: str) -> str:
-    text = re.sub(r"\bi\b(?![.-]\w)", "I", text.strip(" ,;:，；：、"))
+    text = _UNMARKED.sub(lambda found: f"{found[1]}'{found[0][len(found[1]) :]}", text.strip(" ,;:，；：、"))
+    text = re.sub(r"\bi\b(?![.-]\w)", "I", text)
+    text = re.sub(rf"(?<=[{HAN}]{{2}}) (?=[{HAN}]{{2}})", "，", text)  # recognisers mark a pause with a space
     if not text.endswith(tuple(".?!。？！…")):
         text += "。" if language_of(text) == "zh" else "."
-    first_word = text.partition(" ")[0]
-    return text[:1].upper() + text[1:] if first_word.islower() and first_word[0].isascii() and " " in text else text
+    return capitalised(text) if " " in text else text
+
+
+def capitalised(text: str) -> str:
+    """A name such as iPhone keeps its own letters."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text

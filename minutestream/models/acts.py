@@ -16,3 +16,4 @@ class Acts(NamedTuple):
     reverses: float  # given that it states a decision: it undoes an earlier one
     dropped: float  # proposes or asks for something that comes to nothing
     refuses: float
+    question: float  # raises a question that matters and is left open

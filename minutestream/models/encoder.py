@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+BATCH = 16
 PROBES = ("Could you send the report by Friday?", "那就这么定了，下周三上线。")
 
 _WAYS_OUT = (
@@ -26,19 +27,23 @@ _WAYS_OUT = (
 
 
 class Encoder:
-    """`probe_vectors`, where given, is what the model must make of PROBES: a folder's name proves nothing."""
-
-    id = DEFAULT_ENCODER
+    """`source` is a folder or another name to load it from. Only `probe_vectors` prove that it is the same model."""
 
     def __init__(
         self,
-        name_or_folder: str = DEFAULT_ENCODER,
+        name: str = DEFAULT_ENCODER,
+        source: str | None = None,
         probe_vectors: Vectors | None = None,
         report: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._name, self._probe_vectors, self._report = name_or_folder, probe_vectors, report
+        self.id, self._name, self._probe_vectors, self._report = name, source or name, probe_vectors, report
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
+        """Two unit vectors for each sentence: its meaning, and its manner.
+
+        The manner is the mean of the middle layer. That still tells a request from a report, which the last layer
+        was trained to take for paraphrases.
+        """
         return _encode(self._model, sentences)
 
     def fetch(self, folder: Path | None = None) -> None:
@@ -73,7 +78,8 @@ class Encoder:
                 logging.disable_progress_bar()
             else:
                 logging.enable_progress_bar()
-            model = SentenceTransformer(self._name, device="cpu", local_files_only=local_files_only)
+            model = SentenceTransformer(self._name, device="cpu", local_files_only=local_files_only).eval()
+            cast(Any, model[0]).auto_model.config.output_hidden_states = True
         except Exception as error:  # the hub, its HTTP client and each file parser raise types of their own
             cause = str(error).partition("\n")[0][:200]
             raise ModelError(f"the encoder {self._name} could not be loaded ({cause}). {_WAYS_OUT}") from error
@@ -83,14 +89,24 @@ class Encoder:
             atexit.register(gc.unfreeze)  # Triton reports frozen objects as leaks
         if self._probe_vectors is not None and not _agree(_encode(model, PROBES), self._probe_vectors):
             raise ModelError(
-                f"{self._name} is not the encoder that the classifiers were trained on, which is {self.id}."
+                f"{self._name} is not the encoder that the classifiers were trained on, which is {self.id}. "
+                f"To use it, run `python -m training.train CORPORA --encoder {self._name} --out FOLDER` in a checkout "
+                "(training/README.md), and give --heads FOLDER."
             )
         return model
 
 
 def _encode(model: "SentenceTransformer", sentences: Sequence[str]) -> Vectors:
-    vectors = model.encode(list(sentences), batch_size=16, normalize_embeddings=True, show_progress_bar=False)
-    return np.asarray(vectors, dtype=np.float32)
+    import torch
+
+    order, batches = sorted(range(len(sentences)), key=lambda place: len(sentences[place])), []
+    with torch.inference_mode():
+        for start in range(0, len(order), BATCH):
+            features = model(model.preprocess([sentences[place] for place in order[start : start + BATCH]]))
+            layers, is_token = features["all_layer_embeddings"], features["attention_mask"][..., None]
+            manner = (layers[len(layers) // 2].float() * is_token).sum(dim=1)
+            batches.append(torch.stack([features["sentence_embedding"].float(), manner], dim=1))
+        return torch.nn.functional.normalize(torch.cat(batches), dim=2).numpy()[np.argsort(order)]
 
 
 def _agree(vectors: Vectors, expected: Vectors) -> bool:

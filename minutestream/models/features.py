@@ -13,7 +13,7 @@ from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 
 LOOK_BACK = 3  # sentences before a sentence that its features depend on
-
+CLOSING_WORDS = (250, 800)
 
 Hashes = NDArray[np.uint32]
 
@@ -33,7 +33,14 @@ def known_runs(text: str, vocabulary: Hashes) -> NDArray[np.intp]:
     return np.compress(vocabulary[places] == hashes, places)
 
 
-def turn_features(sentences: Sequence[Sentence]) -> Vectors:
+def closing_features(sentences: Sequence[Sentence], earlier_words: int = 0) -> Vectors:
+    """How near each sentence is to the end of a long meeting, where work is handed out. They must be its last."""
+    words = earlier_words + np.cumsum([sentence.words for sentence in sentences])
+    is_long = np.clip((words[-1] - 1200) / 800, 0, 1)
+    return np.asarray(is_long * np.exp((words - words[-1])[:, None] / CLOSING_WORDS), np.float32)
+
+
+def turn_features(sentences: Sequence[Sentence], closing: Vectors | None = None) -> Vectors:
     rows = []
     for index, sentence in enumerate(sentences):
         before = [sentences[index - back] if index >= back else None for back in range(1, LOOK_BACK + 1)]
@@ -53,4 +60,5 @@ def turn_features(sentences: Sequence[Sentence]) -> Vectors:
                 sentence.deadline is not None and sentence.deadline.is_marked,
             ]
         )
-    return np.array(rows, dtype=np.float32)
+    closing = np.zeros((len(sentences), len(CLOSING_WORDS)), np.float32) if closing is None else closing
+    return np.hstack([np.array(rows, dtype=np.float32), closing])

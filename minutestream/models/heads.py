@@ -3,72 +3,129 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
-import safetensors.numpy
+import safetensors
 from numpy.typing import NDArray
 
+from minutestream.errors import ModelError
 from minutestream.models.acts import Acts
-from minutestream.models.drift import drift_features, sharpness
+from minutestream.models.clauses import clause_features
+from minutestream.models.drift import Sides, drift_features
+from minutestream.models.features import LOOK_BACK, closing_features, known_runs
+from minutestream.models.links import Stated, link_features
 from minutestream.models.moods import MOODS, gist
-from minutestream.models.network import CONTEXT, REACH, Seen, Weights, in_context, judge, sigmoid
+from minutestream.models.network import (
+    CONTEXT,
+    REACH,
+    WINDOWS,
+    Seen,
+    Weights,
+    alone,
+    at_places,
+    in_context,
+    judge,
+    sigmoid,
+)
 from minutestream.models.sentence import Sentence
+from minutestream.models.subjects import subject_phrases
 from minutestream.models.titles import Lexicon, Phrase, phrases_of
 from minutestream.models.vectors import Vectors
 from minutestream.schemas.outputs import Sentiment
 
 FOLDER = Path(__file__).parent / "weights"
 
-# The boundary head leans on how people announce a subject. A drift this sharp needs no announcement.
-SHARP, SHARP_ODDS = 0.3, 12
-
 Array = NDArray[Any]
 
 
+class Boundary(NamedTuple):
+    """Log odds."""
+
+    shift: float  # the subject changes here, by the measure of a short meeting
+    section: float  # one of a long meeting's few main parts begins about here
+
+
+class Subject(NamedTuple):
+    phrase: Phrase
+    likelihood: float
+
+
 class Heads:
-    def __init__(self, weights: Mapping[str, Array], lexicon: Lexicon) -> None:
+    def __init__(self, encoder: str, weights: Mapping[str, Array], lexicon: Lexicon) -> None:
+        self.encoder = encoder
         self._acts, self._boundary, self._title = (_members(weights, name) for name in ("acts", "boundary", "title"))
         self._act_runs, self._boundary_runs = weights["acts_vocabulary"], weights["boundary_vocabulary"]
         self._mood_weight, self._mood_bias = weights["mood_weight"], weights["mood_bias"]
-        self._lexicon = lexicon
+        self._clause_words, self._clause_shape = weights["clause_words"].astype(np.float32), weights["clause_shape"]
+        self._subject, self._link, self._lexicon = _members(weights, "subject"), _members(weights, "link"), lexicon
         self.centre: Vectors = weights["centre"]  # the mean vector of all training talk
         self.probe_vectors: Vectors = weights["probes"]  # what the right encoder makes of its probe sentences
 
-    def acts(self, sentences: Sequence[Sentence]) -> list[Acts]:
-        seen = Seen.of(sentences, self._act_runs)
-        logits = np.mean([judge(member, in_context(member, seen)) for member in self._acts], axis=0)
+    def acts(self, sentences: Sequence[Sentence], *, is_whole_meeting: bool = False) -> list[Acts]:
+        seen = Seen.of(sentences, self._act_runs, closing_features(sentences) if is_whole_meeting else None)
+        logits = np.mean([judge(member, in_context(member, alone(member, seen))) for member in self._acts], axis=0)
         return [Acts(*row) for row in sigmoid(logits).tolist()]
 
-    def boundary(self, sentences: Sequence[Sentence], place: int) -> float:
-        """The log odds that a topic begins with `sentences[place]`."""
-        start = max(0, place - CONTEXT)
-        seen = Seen.of(sentences[start : place + REACH + 1], self._boundary_runs)
-        drift = drift_features(sentences, place, self.centre)
-        hidden = [in_context(member, seen)[place - start] for member in self._boundary]
-        odds = [judge(member, np.hstack([row, drift])) for member, row in zip(self._boundary, hidden, strict=True)]
-        return float(np.mean(odds)) + SHARP_ODDS * max(0.0, sharpness(drift) - SHARP)
+    def boundaries(self, sentences: Sequence[Sentence], places: Sequence[int]) -> list[Boundary]:
+        """For a cut just before each of some sentences, in order."""
+        sides = Sides(sentences, places)
+        drift, edges = drift_features(sentences, sides, self.centre), [sides.edge(words) for words in WINDOWS]
+        start = max(0, min(int(edges[0][0]) - LOOK_BACK, places[0] - CONTEXT))
+        seen = Seen.of(sentences[start : max(edges[-1][-1], places[-1] + REACH + 1)], self._boundary_runs)
+        within = (sides.places - start, [edge - start for edge in edges])
+        odds = np.mean([judge(member, at_places(member, seen, *within, drift)) for member in self._boundary], axis=0)
+        return [Boundary(*row) for row in odds.tolist()]
+
+    def links(self, said: Sentence, lead: Sequence[Sentence], items: Sequence[Stated]) -> list[float]:
+        """For each item, the probability that the sentence restates it, hands it over or reverses it."""
+        rows = [link_features(said, lead, item) for item in items]
+        return sigmoid(_logits(self._link, rows)).tolist() if items else []
+
+    def keeps(self, clauses: Sequence[str]) -> list[float]:
+        """For each clause of a statement, the probability that its item needs it."""
+        words = [self._clause_words[known_runs(clause, self._act_runs)] for clause in clauses]
+        logits = clause_features(clauses) @ self._clause_shape + [bag.sum() / len(bag) ** 0.5 for bag in words]
+        return list(sigmoid(logits).tolist())
+
+    def subject(self, statement: Sentence, earlier: Sequence[Sentence], speakers: Collection[str]) -> Subject | None:
+        """What the statement is most likely about, of the things that were named just before it."""
+        if not (phrases := subject_phrases(statement, earlier, speakers, self._lexicon)):
+            return None
+        likelihoods = sigmoid(_logits(self._subject, [phrase.features for phrase in phrases]))
+        return Subject(phrases[likelihoods.argmax()], float(likelihoods.max()))
 
     def moods(self, sentences: Sequence[Sentence]) -> dict[Sentiment, float]:
         odds = np.exp(self._mood_weight @ gist(sentences) + self._mood_bias)
         return dict(zip(MOODS, (odds / odds.sum()).tolist(), strict=True))
 
-    def titles(self, sentences: Sequence[Sentence], speakers: Collection[str]) -> list[tuple[float, Phrase]]:
+    def titles(
+        self, sentences: Sequence[Sentence], speakers: Collection[str], earlier: Sequence[Sentence]
+    ) -> list[tuple[float, Phrase]]:
         """Phrases that could name a topic, the best first."""
-        phrases = phrases_of(sentences, speakers, self._lexicon)
+        phrases = phrases_of(sentences, speakers, self._lexicon, earlier)
         if not phrases:
             return []
-        features: Vectors = np.stack([phrase.features for phrase in phrases])
-        scores = np.mean([judge(member, features)[:, 0] for member in self._title], axis=0)
+        scores = _logits(self._title, [phrase.features for phrase in phrases])
         return sorted(zip(scores.tolist(), phrases, strict=True), key=lambda scored: -scored[0])
 
 
 @cache
-def shipped_heads() -> Heads:
-    weights = safetensors.numpy.load_file(FOLDER / "heads.safetensors")
-    lexicon = orjson.loads((FOLDER / "title_words.json").read_bytes())
-    return Heads(weights, lexicon)
+def load_heads(folder: Path | None = None) -> Heads:
+    """Without a folder, those in the package."""
+    folder = folder or FOLDER
+    try:
+        with safetensors.safe_open(folder / "heads.safetensors", "numpy") as file:
+            weights, encoder = {name: file.get_tensor(name) for name in file.keys()}, file.metadata()["encoder"]  # noqa: SIM118
+        return Heads(encoder, weights, orjson.loads((folder / "title_words.json").read_bytes()))
+    except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        raise ModelError(f"{folder} does not hold heads that training.train wrote ({error}).") from error
+
+
+def _logits(members: Sequence[Weights], rows: Sequence[Vectors]) -> Vectors:
+    features: Vectors = np.stack(rows)
+    return np.asarray(np.mean([judge(member, features)[:, 0] for member in members], axis=0))
 
 
 def _members(weights: Mapping[str, Array], head: str) -> list[Weights]:

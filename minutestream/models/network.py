@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from minutestream.models.drift import Places
 from minutestream.models.features import LOOK_BACK, Hashes, known_runs, turn_features
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
@@ -16,6 +16,7 @@ from minutestream.models.vectors import Vectors
 DILATIONS = (1, 1, 2, 2)
 REACH = sum(DILATIONS)  # sentences on each side that a judgement depends on
 CONTEXT = REACH + LOOK_BACK
+WINDOWS = (-200, -40, 40, 200)  # words around a place, over which the boundary head takes means
 
 Weights = Mapping[str, Vectors]
 
@@ -24,26 +25,43 @@ class Seen(NamedTuple):
     """What the network is shown of consecutive sentences. It is the same for each member of a head."""
 
     vectors: Vectors
-    bags: list[NDArray[np.intp]]
+    runs: Places  # of words, as places in the vocabulary, one sentence after another
+    sizes: Places  # how many of them each sentence has
     turns: Vectors
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence], vocabulary: Hashes) -> "Seen":
-        vectors = np.stack([sentence.vector for sentence in sentences])
+    def of(cls, sentences: Sequence[Sentence], vocabulary: Hashes, closing: Vectors | None = None) -> "Seen":
+        vectors = np.stack([sentence.vectors.ravel() for sentence in sentences])
         bags = [known_runs(sentence.text, vocabulary) for sentence in sentences]
-        return cls(vectors * vectors.shape[1] ** 0.5, bags, turn_features(sentences))
+        sizes = np.array([len(bag) for bag in bags])
+        return cls(vectors, np.concatenate(bags), sizes, turn_features(sentences, closing))
 
 
-def in_context(weights: Weights, seen: Seen) -> Vectors:
-    """One row a sentence, informed by its neighbours."""
-    words = np.stack([weights["words.weight"][bag].sum(axis=0) / len(bag) ** 0.5 for bag in seen.bags])
-    hidden = _relu(_linear(weights, "sentence", np.hstack([seen.vectors, words, seen.turns])))
+def alone(weights: Weights, seen: Seen) -> Vectors:
+    """One row a sentence."""
+    words = np.add.reduceat(weights["words.weight"][seen.runs], np.cumsum(seen.sizes) - seen.sizes)
+    words /= np.sqrt(seen.sizes)[:, None]
+    return _relu(
+        _linear(weights, "sentence", np.hstack([_scaled(weights, "vectors", seen.vectors), words, seen.turns]))
+    )
+
+
+def in_context(weights: Weights, hidden: Vectors) -> Vectors:
+    """The rows, informed by their neighbours."""
     for layer, step in enumerate(DILATIONS):
         edge = np.zeros((step, hidden.shape[1]), np.float32)
         padded = np.concatenate([edge, hidden, edge])
         neighbours = np.hstack([padded[: -2 * step], hidden, padded[2 * step :]])
         hidden = hidden + _relu(_linear(weights, f"neighbours.{layer}", neighbours))
     return hidden
+
+
+def at_places(weights: Weights, seen: Seen, places: Places, edges: Sequence[Places], drift: Vectors) -> Vectors:
+    """A row for each place: its sentence in context, the drift there, and the mean of the rows up to each edge."""
+    hidden = alone(weights, seen)
+    running = np.concatenate([np.zeros_like(hidden[:1]), np.cumsum(hidden, axis=0)])
+    means = [(running[edge] - running[places]) / (edge - places)[:, None].astype(np.float32) for edge in edges]
+    return np.hstack([in_context(weights, hidden)[places], _scaled(weights, "drift", drift), *means])
 
 
 def judge(weights: Weights, features: Vectors) -> Vectors:
@@ -57,6 +75,10 @@ def sigmoid(logits: Vectors) -> Vectors:
 
 def _linear(weights: Weights, name: str, inputs: Vectors) -> Vectors:
     return inputs @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+
+
+def _scaled(weights: Weights, name: str, inputs: Vectors) -> Vectors:
+    return (inputs - weights[f"{name}.mean"]) * weights[f"{name}.scale"]
 
 
 def _relu(values: Vectors) -> Vectors:

@@ -15,7 +15,16 @@ class Sentence:
     utterance: UtteranceRecorded
     index: int  # within the utterance
     text: str
-    vector: Vectors
+    vectors: Vectors  # its meaning and its manner
+
+    @property
+    def vector(self) -> Vectors:
+        meaning: Vectors = self.vectors[0]
+        return meaning
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.utterance.position, self.index
 
     @property
     def speaker(self) -> str | None:

@@ -13,7 +13,7 @@ def pack(vectors: Vectors) -> bytes:
 
 
 def unpack(data: bytes, rows: int) -> Vectors:
-    return np.frombuffer(data, _STORED).astype(np.float32).reshape(rows, -1 if rows else 0)
+    return np.frombuffer(data, _STORED).astype(np.float32).reshape(rows, 2, -1 if rows else 0)
 
 
 def cosine(one: Vectors, other: Vectors) -> float:

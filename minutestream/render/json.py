@@ -6,7 +6,7 @@ from minutestream.schemas.records import Record, plain
 
 
 def as_issued(minutes: Minutes, revision: int) -> MinutesIssued:
-    kinds = (minutes.topics, minutes.decisions, minutes.actions)
+    kinds = (minutes.topics, minutes.decisions, minutes.actions, minutes.questions)
     cited = {line for items in kinds for item in items for line in item.evidence}
     return MinutesIssued(
         revision=revision,
@@ -18,6 +18,7 @@ def as_issued(minutes: Minutes, revision: int) -> MinutesIssued:
         speakers=minutes.speakers,
         decisions=minutes.decisions,
         actions=minutes.actions,
+        questions=minutes.questions,
         topics=(*minutes.topics, minutes.open_topic) if minutes.open_topic else minutes.topics,
         quotes={line: Quote(u.speaker, u.start, u.text) for line, u in minutes.utterances.items() if line in cited},
     )

@@ -15,9 +15,14 @@ class Labels(NamedTuple):
     decisions: str
     no_decisions: str
     superseded: str
+    replaced_by: str
     actions: str
     no_actions: str
     columns: tuple[str, str, str, str]
+    done: str
+    edited: str
+    added: str
+    questions: str
     topics: str
     open_topic: str
     mentions: str
@@ -40,14 +45,19 @@ LABELS: dict[Language, Labels] = {
         decisions="Decisions",
         no_decisions="No decisions were found.",
         superseded="reversed later",
+        replaced_by="replaced by decision {}",
         actions="Action items",
         no_actions="No action items were found.",
         columns=("Task", "Owner", "Due", "Said by"),
+        done="done",
+        edited="edited",
+        added="added afterwards",
+        questions="Open questions",
         topics="Topics",
         open_topic="Under discussion",
         mentions="Mentioned",
         tone="Tone",
-        tones={"negative": "negative", "neutral": "neutral", "positive": "positive"},
+        tones={"negative": "negative", "positive": "positive"},
         evidence="What was said",
         line="line {}",
         minutes="{} min",
@@ -63,14 +73,19 @@ LABELS: dict[Language, Labels] = {
         decisions="决定",
         no_decisions="未发现决定。",
         superseded="后被推翻",
+        replaced_by="已由第 {} 项决定取代",
         actions="待办事项",
         no_actions="未发现待办事项。",
         columns=("事项", "负责人", "期限", "出处"),
+        done="已完成",
+        edited="经修改",
+        added="会后补充",
+        questions="待解决的问题",
         topics="议题",
         open_topic="讨论中",
         mentions="提及",
         tone="基调",
-        tones={"negative": "消极", "neutral": "中性", "positive": "积极"},
+        tones={"negative": "消极", "positive": "积极"},
         evidence="原话",
         line="第 {} 条",
         minutes="{} 分钟",

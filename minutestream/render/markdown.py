@@ -40,11 +40,16 @@ def _blocks(page: Page) -> Iterator[str]:
     rows = [_row(map(escaped, action.cells)) for action in page.actions]
     yield "\n".join([_row(labels.columns), _row(["---"] * 4), *rows]) if rows else labels.no_actions
 
+    if page.questions:
+        yield f"## {labels.questions}"
+        yield "\n".join(f"- {labels.aside.format(_paragraph(q.text), escaped(q.source))}" for q in page.questions)
+
     yield f"## {labels.topics}"
     for topic in page.topics:
         yield f"### {escaped(topic.heading)}"
         if topic.summary:
             yield _paragraph(topic.summary)
+        if topic.facts:
             yield f"*{escaped(topic.facts)}*"
 
 

@@ -4,19 +4,24 @@ import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from minutestream.language.names import Names
 from minutestream.language.text import Language, language_of
 from minutestream.render.labels import LABELS
+from minutestream.schemas.corrections import SpeakerRenamed
 from minutestream.schemas.events import BODY_TYPES, Body, Event
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
 from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
+    ItemRecorded,
     ItemWithdrawn,
+    QuestionRecorded,
     TopicClosed,
     TopicSummarised,
     TranscriptClosed,
     UtteranceRecorded,
     UtteranceRevised,
+    UtterancesReattributed,
     evidence_id,
 )
 
@@ -36,6 +41,7 @@ class Minutes:
     open_topic: TopicSummarised | None  # the talk since the last closed topic of a live meeting
     decisions: tuple[DecisionRecorded, ...]
     actions: tuple[ActionRecorded, ...]
+    questions: tuple[QuestionRecorded, ...]
     utterances: Mapping[str, UtteranceRecorded]  # by evidence id
 
 
@@ -55,12 +61,26 @@ class MinutesFold:
         self._waiting: dict[str, SpeechReceived] = {}
         self._recorded_lines: set[str] = set()
         self._in_topics = 0
-        self._items: dict[str, TopicSummarised | DecisionRecorded | ActionRecorded] = {}
+        self._names = Names()
+        self._items: dict[str, TopicSummarised | ItemRecorded] = {}
 
     def take(self, body: Body) -> None:
         match body:
             case MeetingDescribed():
                 self.header = body.over(self.header)
+            case TopicClosed():
+                self._in_topics = body.last_position + 1
+            case TopicSummarised() | DecisionRecorded() | ActionRecorded() | QuestionRecorded():
+                self._items[body.id] = body
+            case ItemWithdrawn():
+                del self._items[body.id]
+            case SpeakerRenamed():
+                self._names.rename(body)
+            case _:
+                self._take_speech(body)
+
+    def _take_speech(self, body: Body) -> None:
+        match body:
             case SpeechReceived():
                 self.is_live = True
                 self._waiting |= {} if body.line_id in self._recorded_lines else {body.line_id: body}
@@ -70,18 +90,15 @@ class MinutesFold:
                 self._waiting = {name: line for name, line in self._waiting.items() if name not in body.lines}
             case UtteranceRevised():
                 self._utterances[body.id] = replace(self._utterances[body.id], speaker=body.speaker, text=body.text)
+            case UtterancesReattributed():
+                self._utterances |= {n: replace(self._utterances[n], speaker=body.speaker) for n in body.utterances}
             case TranscriptClosed():
                 self.is_live, self._waiting = False, {}
-            case TopicClosed():
-                self._in_topics = body.last_position + 1
-            case TopicSummarised() | DecisionRecorded() | ActionRecorded():
-                self._items[body.id] = body
-            case ItemWithdrawn():
-                del self._items[body.id]
 
     def minutes(self) -> Minutes:
         said, items = list(self._utterances.values()), self._items.values()
         heard: list[UtteranceRecorded | SpeechReceived] = [*said, *self._waiting.values()]
+        speakers = [*(u.speaker for u in said), *(self._names.of(line.speaker) for line in self._waiting.values())]
         language = language_of(" ".join(line.text for line in heard))
         topics = tuple(item for item in items if isinstance(item, TopicSummarised))
         return Minutes(
@@ -91,11 +108,12 @@ class MinutesFold:
             language=language,
             is_live=self.is_live,
             seconds=max((time for u in said if (time := u.end or u.start) is not None), default=None),
-            speakers=tuple(dict.fromkeys(line.speaker for line in heard if line.speaker)),
+            speakers=tuple(dict.fromkeys(filter(None, speakers))),
             topics=topics,
             open_topic=self._open_topic(f"T{len(topics) + 1}", LABELS[language].open_topic, said[self._in_topics :]),
             decisions=tuple(item for item in items if isinstance(item, DecisionRecorded)),
             actions=tuple(item for item in items if isinstance(item, ActionRecorded)),
+            questions=tuple(item for item in items if isinstance(item, QuestionRecorded)),
             utterances={evidence_id(self._meeting, utterance.id): utterance for utterance in said},
         )
 

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from minutestream.language.text import Language
 from minutestream.render.labels import LABELS, Labels
 from minutestream.render.minutes import Minutes
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, TopicSummarised, UtteranceRecorded
+from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
+    ItemRecorded,
+    TopicSummarised,
+    UtteranceRecorded,
+)
 
 NOT_SAID = "–"
+MOST_NAMES = 5  # under a topic
 
 
 @dataclass(frozen=True)
@@ -18,11 +25,13 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Decision:
+class Line:
+    """A decision or an open question."""
+
     text: str
     source: str
-    is_superseded: bool
     quotes: Sequence[Quote]
+    is_superseded: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,8 +54,9 @@ class Page:
     labels: Labels
     title: str
     facts: Sequence[str]
-    decisions: Sequence[Decision]
+    decisions: Sequence[Line]
     actions: Sequence[Action]
+    questions: Sequence[Line]
     topics: Sequence[Topic]
 
 
@@ -62,6 +72,7 @@ def clock(seconds: float) -> str:
 class _Writer:
     def __init__(self, minutes: Minutes, language: Language) -> None:
         self._minutes, self._language, self._labels = minutes, language, LABELS[language]
+        self._numbers: dict[str | None, int] = {d.id: number for number, d in enumerate(minutes.decisions, 1)}
 
     def page(self) -> Page:
         minutes, labels = self._minutes, self._labels
@@ -79,30 +90,43 @@ class _Writer:
             facts=facts + [labels.live] * minutes.is_live,
             decisions=[self._decision(decision) for decision in minutes.decisions],
             actions=[self._action(action) for action in minutes.actions],
+            questions=[Line(q.text, self._origin(q), self._quotes(q.evidence)) for q in minutes.questions],
             topics=topics,
         )
 
-    def _decision(self, decision: DecisionRecorded) -> Decision:
-        source, is_superseded = (
-            self._source(self._minutes.utterances[decision.evidence[0]]),
-            decision.status != "standing",
-        )
-        source = self._labels.comma.join([source, self._labels.superseded]) if is_superseded else source
-        return Decision(decision.text, source, is_superseded, self._quotes(decision.evidence))
+    def _decision(self, decision: DecisionRecorded) -> Line:
+        labels, source, is_superseded = self._labels, self._origin(decision), decision.status != "standing"
+        if is_superseded:
+            number = self._numbers.get(decision.replaced_by)
+            source = labels.comma.join([source, labels.replaced_by.format(number) if number else labels.superseded])
+        return Line(decision.text, source, self._quotes(decision.evidence), is_superseded)
 
     def _action(self, action: ActionRecorded) -> Action:
-        due = self._labels.aside.format(action.due, action.due_text) if action.due else action.due_text
-        source = self._source(self._minutes.utterances[action.evidence[0]])
-        return Action((action.text, action.owner or NOT_SAID, due or NOT_SAID, source), self._quotes(action.evidence))
+        labels, day = self._labels, str(action.due or "")
+        due = labels.aside.format(day, action.due_text) if day and day != action.due_text else action.due_text
+        text = labels.aside.format(action.text, labels.done) if action.status == "done" else action.text
+        cells = (text, action.owner or NOT_SAID, due or NOT_SAID, self._origin(action))
+        return Action(cells, self._quotes(action.evidence))
+
+    def _origin(self, item: ItemRecorded) -> str:
+        """A reader must be able to tell what was said from what someone wrote afterwards."""
+        if not item.evidence:
+            return self._labels.added
+        source = self._source(self._minutes.utterances[item.evidence[0]])
+        is_reworded = not {"text", "owner", "due_text"}.isdisjoint(item.edited)
+        return self._labels.comma.join([source, self._labels.edited]) if is_reworded else source
 
     def _topic(self, number: int, topic: TopicSummarised) -> Topic:
         labels, heading = self._labels, f"{number}. {topic.title}"
         if topic.start is not None and topic.end is not None:
             heading = labels.aside.format(heading, f"{clock(topic.start)}–{clock(topic.end)}")
         facts = self._facts(
-            (labels.speakers, labels.comma.join(topic.speakers)),
+            (
+                labels.speakers,
+                labels.comma.join(topic.speakers[:MOST_NAMES]) + "…" * (len(topic.speakers) > MOST_NAMES),
+            ),
             (labels.mentions, labels.comma.join(topic.entities)),
-            (labels.tone, labels.tones[topic.sentiment]),
+            (labels.tone, labels.tones.get(topic.sentiment)),
         )
         return Topic(heading, topic.summary, " · ".join(facts), self._quotes(topic.evidence))
 

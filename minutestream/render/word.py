@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+from collections.abc import Sequence
 
 import docx
 from docx.document import Document
@@ -9,7 +10,7 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from minutestream.render.page import Page
+from minutestream.render.page import Line, Page
 
 _COLUMN_WIDTHS = (Cm(8.2), Cm(2.8), Cm(3.2), Cm(2.8))
 _QUIET = RGBColor(0x59, 0x63, 0x6E)
@@ -21,10 +22,7 @@ def as_docx(page: Page) -> bytes:
     _add_quietly(document.add_paragraph(), " · ".join(page.facts))
 
     document.add_heading(labels.decisions, 1)
-    for decision in page.decisions:
-        paragraph = document.add_paragraph(style="List Number")
-        paragraph.add_run(decision.text).font.strike = decision.is_superseded
-        _add_quietly(paragraph, labels.aside.format("", decision.source))
+    _add_list(document, page, page.decisions, "List Number")
     if not page.decisions:
         document.add_paragraph(labels.no_decisions)
 
@@ -34,11 +32,16 @@ def as_docx(page: Page) -> bytes:
     else:
         document.add_paragraph(labels.no_actions)
 
+    if page.questions:
+        document.add_heading(labels.questions, 1)
+        _add_list(document, page, page.questions, "List Bullet")
+
     document.add_heading(labels.topics, 1)
     for topic in page.topics:
         document.add_heading(topic.heading, 2)
         if topic.summary:
             document.add_paragraph(topic.summary)
+        if topic.facts:
             _add_quietly(document.add_paragraph(), topic.facts)
 
     document.save(file := io.BytesIO())
@@ -59,6 +62,13 @@ def _blank(page: Page) -> Document:
     for setting in document.settings.element.findall(qn("w:themeFontLang")):
         setting.set(qn("w:eastAsia"), "zh-CN")
     return document
+
+
+def _add_list(document: Document, page: Page, lines: Sequence[Line], style: str) -> None:
+    for line in lines:
+        paragraph = document.add_paragraph(style=style)
+        paragraph.add_run(line.text).font.strike = line.is_superseded
+        _add_quietly(paragraph, page.labels.aside.format("", line.source))
 
 
 def _add_table(document: Document, page: Page) -> None:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import orjson
 
-from minutestream.schemas import inputs, letters, outputs
+from minutestream.schemas import corrections, inputs, letters, outputs
 
 Body = inputs.Input | outputs.Output | letters.Letter
 
@@ -22,19 +22,25 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     inputs.SpeechReceived: EventType("speech.received"),
     inputs.MeetingEnded: EventType("meeting.ended"),
     inputs.MinutesRequested: EventType("minutes.requested"),
-    inputs.ItemRemoved: EventType("item.removed"),
+    corrections.SpeakerRenamed: EventType("speaker.renamed"),
+    corrections.UtteranceCorrected: EventType("utterance.corrected"),
+    corrections.ItemEdited: EventType("item.edited"),
+    corrections.ItemAdded: EventType("item.added"),
+    corrections.ItemRemoved: EventType("item.removed"),
     inputs.SignalObserved: EventType("monitor.signal"),
     inputs.DeploymentRecorded: EventType("deployment.recorded"),
     inputs.IncidentRecorded: EventType("incident.recorded"),
     inputs.ToolResultReceived: EventType("tool.result"),
     outputs.UtteranceRecorded: EventType("utterance.recorded"),
     outputs.UtteranceRevised: EventType("utterance.revised"),
+    outputs.UtterancesReattributed: EventType("utterances.reattributed"),
     outputs.UtteranceEncoded: EventType("utterance.encoded"),
     outputs.TranscriptClosed: EventType("transcript.closed"),
     outputs.TopicClosed: EventType("topic.closed"),
     outputs.TopicSummarised: EventType("topic.summarised"),
     outputs.DecisionRecorded: EventType("decision.recorded"),
     outputs.ActionRecorded: EventType("action.recorded"),
+    outputs.QuestionRecorded: EventType("question.recorded"),
     outputs.ItemWithdrawn: EventType("item.withdrawn"),
     outputs.MinutesIssued: EventType("minutes.issued"),
     letters.MessageRefused: EventType("message.refused"),

@@ -4,6 +4,8 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
+from minutestream.schemas.corrections import Correction
+
 
 @dataclass(frozen=True, slots=True)
 class MeetingDescribed:
@@ -48,13 +50,6 @@ class MinutesRequested:
 
 
 @dataclass(frozen=True, slots=True)
-class ItemRemoved:
-    """Takes a decision or a task out of the minutes."""
-
-    item: str
-
-
-@dataclass(frozen=True, slots=True)
 class SignalObserved:
     id: str
     metric: str
@@ -90,7 +85,7 @@ class ToolResultReceived:
     time: dt.datetime
 
 
-Command = MeetingEnded | MinutesRequested | ItemRemoved  # each needs a meeting that has begun
+Command = MeetingEnded | MinutesRequested | Correction  # each needs a meeting that has begun
 MeetingInput = MeetingDescribed | SpeechReceived | Command
 ServiceInput = SignalObserved | DeploymentRecorded | IncidentRecorded | ToolResultReceived
 Input = MeetingInput | ServiceInput

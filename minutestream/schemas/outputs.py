@@ -1,6 +1,7 @@
 """What the agents find. Each type has its Avro schema in avro/, under the event type's name.
 
-Times are seconds into the meeting. `evidence` lists evidence ids, best first.
+Times are seconds into the meeting. `evidence` lists evidence ids, best first. `edited` names the fields that a
+person has set, which no agent changes again.
 """
 
 import datetime as dt
@@ -32,7 +33,7 @@ class UtteranceRecorded:
 
 @dataclass(frozen=True, slots=True)
 class UtteranceRevised:
-    """The final wording or speaker of a line that was already recorded."""
+    """The final or corrected wording and speaker of an utterance that was already recorded."""
 
     id: str
     speaker: str | None
@@ -40,11 +41,20 @@ class UtteranceRevised:
 
 
 @dataclass(frozen=True, slots=True)
+class UtterancesReattributed:
+    """These were said by another speaker, or by one who now has another name."""
+
+    utterances: tuple[str, ...]
+    speaker: str
+
+
+@dataclass(frozen=True, slots=True)
 class UtteranceEncoded:
     id: str
     encoder: str
     sentences: tuple[str, ...]
-    vectors: bytes  # little-endian float16, one row a sentence
+    vectors: bytes  # little-endian float16: for each sentence its meaning, and then its manner
+    is_revision: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +89,7 @@ class TopicSummarised:
     entities: tuple[str, ...]
     sentiment: Sentiment
     evidence: tuple[str, ...]
+    edited: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +103,8 @@ class DecisionRecorded:
     speaker: str | None
     start: float | None
     evidence: tuple[str, ...]
+    replaced_by: str | None = None  # the decision that superseded it
+    edited: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,14 +120,33 @@ class ActionRecorded:
     speaker: str | None
     start: float | None
     evidence: tuple[str, ...]
+    status: Literal["open", "done"] = "open"
+    edited: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionRecorded:
+    """A question that was left open. A higher revision of the same id replaces it."""
+
+    id: str
+    revision: int
+    text: str
+    speaker: str | None
+    start: float | None
+    evidence: tuple[str, ...]
+    edited: tuple[str, ...] = ()
+
+
+ItemRecorded = DecisionRecorded | ActionRecorded | QuestionRecorded
 
 
 @dataclass(frozen=True, slots=True)
 class ItemWithdrawn:
-    """The last revision of a decision or task: it is no longer in the minutes."""
+    """The last revision of a decision, task or question: it is no longer in the minutes."""
 
     id: str
     revision: int
+    is_by_hand: bool = True  # or else the words that it rested on no longer bear it out
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +169,7 @@ class MinutesIssued:
     speakers: tuple[str, ...]
     decisions: tuple[DecisionRecorded, ...]
     actions: tuple[ActionRecorded, ...]
+    questions: tuple[QuestionRecorded, ...]
     topics: tuple[TopicSummarised, ...]
     quotes: Mapping[str, Quote]
 
@@ -144,12 +177,12 @@ class MinutesIssued:
 Output = (
     UtteranceRecorded
     | UtteranceRevised
+    | UtterancesReattributed
     | UtteranceEncoded
     | TranscriptClosed
     | TopicClosed
     | TopicSummarised
-    | DecisionRecorded
-    | ActionRecorded
+    | ItemRecorded
     | ItemWithdrawn
     | MinutesIssued
 )

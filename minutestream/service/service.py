@@ -4,14 +4,17 @@ import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
+from zoneinfo import ZoneInfo
 
 from minutestream.agents import transcript
 from minutestream.errors import InputError, StoreError, UnreachableError
-from minutestream.models.encoder import DEFAULT_ENCODER, Encoder
-from minutestream.models.heads import shipped_heads
+from minutestream.models.encoder import Encoder
+from minutestream.models.heads import load_heads
 from minutestream.render.minutes import NEEDED_TYPES, Minutes, fold_minutes
+from minutestream.schemas.corrections import Correction
 from minutestream.schemas.events import Key
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
+from minutestream.schemas.records import Record
 from minutestream.service.admission import check_continues, check_is_same
 from minutestream.service.home import Home
 from minutestream.service.submission import Given, Submission, address
@@ -21,6 +24,7 @@ from minutestream.store.reader import LogReader
 from minutestream.streams.embedded import batches
 from minutestream.streams.state import fold
 from minutestream.streams.step import Step
+from minutestream.topics.catalogue import COMMANDS
 from minutestream.transcripts.reading import Message
 
 _TRANSCRIPT_TYPES = ("speech.received", "utterance.recorded", "transcript.closed")
@@ -87,10 +91,25 @@ class Service:
                 wait_until_stored(self.reader, sent)
             self._reporter.progress((done := done + len(batch)) / len(events))
 
-    def set_date(self, meeting: str, date: dt.date) -> None:
+    def correct(self, meeting: str, change: Correction | MeetingDescribed) -> None:
+        """Returns when it is stored. What a worker refuses is raised here, as it would be without a broker."""
         self._need_a_workers_store()
         self.minutes(meeting)  # refuses an unknown meeting
-        self.send({self._key(meeting): Submission(MeetingDescribed(date=date))}, until_stored=True)
+        submission = Submission(change) if isinstance(change, MeetingDescribed) else Submission(inputs=[change])
+        before = self._refusals(meeting)
+        self.send({self._key(meeting): submission}, until_stored=True)
+        for letter, reason in self._refusals(meeting).items():
+            if letter not in before:
+                raise InputError(reason)
+
+    def zone_of(self, meeting: str | None) -> dt.tzinfo | None:
+        """The zone that a stored meeting's header names."""
+        headers = self.reader.history(self._key(meeting), ["meeting.described"]) if meeting else []
+        zones = [event.body.timezone for event in headers if isinstance(event.body, MeetingDescribed)]
+        return next((ZoneInfo(zone) for zone in reversed(zones) if zone), None)
+
+    def tasks(self) -> list[Record]:
+        return self.reader.tasks(self._settings.tenant)
 
     def minutes(self, meeting: str) -> Minutes:
         if events := self.reader.history(self._key(meeting), NEEDED_TYPES):
@@ -115,6 +134,11 @@ class Service:
     def _key(self, meeting: str) -> Key:
         return Key(self._settings.tenant, "meeting", meeting)
 
+    def _refusals(self, meeting: str) -> dict[str, str]:
+        letters = self.reader.dead_letters(self._settings.tenant) if self._kafka else []
+        ours = (row for row in letters if row["meeting_id"] == meeting and row["topic"].endswith(COMMANDS.name))
+        return {letter["id"]: letter["reason"] for letter in ours}
+
     def _transcript(self, key: Key) -> transcript.Transcript:
         stored = transcript.Transcript()
         for event in self.reader.history(key, _TRANSCRIPT_TYPES):
@@ -135,12 +159,13 @@ class Service:
 
 
 def encoder_for(settings: Settings, reporter: Reporter) -> Encoder:
-    return Encoder(settings.encoder or DEFAULT_ENCODER, shipped_heads().probe_vectors, reporter.working)
+    heads = load_heads(settings.heads)
+    return Encoder(heads.encoder, settings.encoder, heads.probe_vectors, reporter.working)
 
 
 @contextmanager
 def open_service(settings: Settings, reporter: Reporter) -> Iterator[Service]:
     with ExitStack() as stack:
-        home = Home(settings, Step(encoder_for(settings, reporter), shipped_heads()), stack)
+        home = Home(settings, Step(encoder_for(settings, reporter), load_heads(settings.heads)), stack)
         kafka = stack.enter_context(through_kafka(settings)) if settings.kafka else None
         yield Service(settings, home, kafka, reporter)

@@ -3,13 +3,19 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from zoneinfo import ZoneInfo
+
+from dateutil.tz import tzlocal
 
 from minutestream.errors import InputError
 from minutestream.schemas.events import Event, Key, derive_id, received
 from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingEnded, MeetingInput, SpeechReceived
 from minutestream.settings import Settings
 from minutestream.transcripts.limits import clean_name
-from minutestream.transcripts.reading import Message, in_utc
+from minutestream.transcripts.reading import Message, in_utc, place
+from minutestream.transcripts.times import parse_date
+
+_DAYS_AGO = {"today": 0, "yesterday": 1, "今天": 0, "昨天": 1}
 
 
 @dataclass(frozen=True)
@@ -18,7 +24,7 @@ class Given:
 
     stem: str
     meeting: str | None = None
-    date: dt.date | None = None
+    date: str | None = None  # as typed, since its meaning can depend on the meeting's zone
     source: str | None = None
 
 
@@ -74,9 +80,19 @@ def address(messages: Sequence[Message], settings: Settings, given: Given) -> di
         else:
             submission.inputs.append(in_utc(body, settings.timezone))
     for key, submission in submissions.items():
-        if key.kind == "meeting":
-            submission.header = MeetingDescribed(date=given.date).over(submission.header)
+        if key.kind == "meeting" and given.date:
+            zone = ZoneInfo(submission.header.timezone) if submission.header.timezone else settings.timezone
+            submission.header = replace(submission.header, date=day_meant(given.date, zone))
     return submissions
+
+
+def day_meant(typed: str, zone: dt.tzinfo | None, flag: str = "--date") -> dt.date:
+    """A date, a moment, or today or yesterday, where the meeting was held. Without a zone, it is the machine's."""
+    now = dt.datetime.now(dt.UTC).astimezone(zone)
+    if (days_ago := _DAYS_AGO.get(typed.strip().lower())) is not None:
+        return now.date() - dt.timedelta(days_ago)
+    with place(flag):
+        return parse_date(typed, zone or tzlocal())
 
 
 def _title(given: Given) -> str | None:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from minutestream.errors import UnreachableError
 from minutestream.models.encoder import Encoder
-from minutestream.models.heads import shipped_heads
+from minutestream.models.heads import load_heads
 from minutestream.service.access import Direct, open_database
 from minutestream.service.socket import hosting
 from minutestream.service.through_kafka import through_kafka, wait_until_stored
@@ -45,7 +45,7 @@ async def work(settings: Settings, encoder: Encoder) -> None:
                 kafka = stack.enter_context(through_kafka(settings))
                 access = Direct(database, lambda inputs: wait_until_stored(commits, kafka.send(inputs)))
                 stack.enter_context(hosting(settings.home, access))
-            worker = Worker(settings, commits, Step(encoder, shipped_heads()), health)
+            worker = Worker(settings, commits, Step(encoder, load_heads(settings.heads)), health)
             stack.push_async_callback(worker.close)
             await once_reachable(worker.prepare)
             health.joining()

@@ -55,6 +55,12 @@ _LETTERS = """
     SELECT id, time, topic, origin, meeting_id, toUInt32(size) AS size, reason FROM dead_letters
     WHERE tenant = {tenant:String} AND NOT retried
 """
+_TASKS = """
+    SELECT owner, due, text, due_text, status, meeting_id AS meeting, id, title, date, evidence
+    FROM (SELECT * FROM actions WHERE tenant = {tenant:String}) AS tasks
+    LEFT JOIN (SELECT meeting_id, title, date FROM meetings WHERE tenant = {tenant:String}) AS held USING meeting_id
+    ORDER BY lowerUTF8(owner), due, date, meeting, length(id), id
+"""
 
 
 class LogReader:
@@ -99,6 +105,10 @@ class LogReader:
 
     def meetings(self, tenant: str) -> list[Key]:
         return [Key(tenant, "meeting", row["meeting_id"]) for row in self._rows(_MEETINGS, tenant=tenant)]
+
+    def tasks(self, tenant: str) -> list[Record]:
+        """By owner and then by deadline, with those that have none last."""
+        return self._rows(_TASKS, tenant=tenant)
 
     def dead_letters(self, tenant: str) -> list[Record]:
         """Those not yet retried, oldest first and without their bytes."""

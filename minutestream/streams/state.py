@@ -4,20 +4,23 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from minutestream.agents import issuer, minutes, segmenter, transcript
+from minutestream.agents import issuer, notes, segmenter, transcript
 from minutestream.errors import InputError
 from minutestream.render.minutes import MinutesFold
+from minutestream.schemas.corrections import ItemAdded, UtteranceCorrected
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.inputs import Command, MeetingDescribed, MeetingEnded, SpeechReceived
+from minutestream.schemas.outputs import UtteranceEncoded, evidence_id
 
 
 class KeyState:
     def __init__(self, key: Key, inputs: Iterable[str] = ()) -> None:
         self.inputs = set(inputs)  # the ids of those stored, so that a repeat is dropped
         self.header = MeetingDescribed()
+        self.encoder: str | None = None  # of its stored vectors
         self.transcript = transcript.Transcript()
         self.segmenter = segmenter.Segmenter()
-        self.notes = minutes.Notes(key.name)
+        self.notes = notes.Notes(key.name)
         self.issuer = issuer.Issuer(MinutesFold(key.name))
         self._finals: Counter[str | None] = Counter()  # by source
         self._has_ended = False
@@ -33,6 +36,9 @@ class KeyState:
             return None
         if isinstance(body, SpeechReceived) and not body.id:
             event = replace(event, body=replace(body, id=str(self._finals[body.source])))
+        if isinstance(body, UtteranceCorrected | ItemAdded) and body.utterance:
+            line = body.utterance.removeprefix(evidence_id(event.key.name, ""))
+            event = replace(event, body=replace(body, utterance=line))
         self.note(event)
         return event
 
@@ -54,8 +60,10 @@ def fold(key: Key, events: Iterable[Event]) -> KeyState:
     for event in events:
         if event.cause is None:
             state.note(event)
+        if isinstance(event.body, UtteranceEncoded):
+            state.encoder = event.body.encoder
         transcript.evolve(state.transcript, event.body)
         segmenter.evolve(state.segmenter, event.body)
-        minutes.evolve(state.notes, event.body)
+        notes.evolve(state.notes, event.body)
         issuer.evolve(state.issuer, event.body)
     return state

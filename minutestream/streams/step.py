@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 
-from minutestream.agents import issuer, minutes, segmenter, transcript
+from minutestream.agents import issuer, minutes, notes, segmenter, transcript
 from minutestream.agents.agent import Agent, State
+from minutestream.errors import InputError
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
 from minutestream.schemas.events import Event, Key
@@ -18,11 +19,14 @@ class Step:
         self._encoder = encoder
         self._transcript = Agent(transcript.evolve, transcript.decide)
         self._segmenter = Agent(segmenter.evolve, partial(segmenter.decide, heads))
-        self._minutes = Agent(minutes.evolve, partial(minutes.decide, heads))
+        self._minutes = Agent(notes.evolve, partial(minutes.decide, heads))
 
     def run(self, states: Mapping[Key, KeyState], inputs: Sequence[Event]) -> list[Event]:
         """The states move on in place. Unless the result is then committed, they must be thrown away."""
         events = [admitted for event in inputs if (admitted := states[event.key].admit(event))]
+        for key in {event.key for event in events}:
+            if (used := states[key].encoder) not in (None, self._encoder.id):
+                raise InputError(f"meeting {key.name!r} was encoded with {used}. Change it with the heads for that.")
         events = _through(self._transcript, lambda key: states[key].transcript, events)
         events = with_vectors(events, self._encoder)
         events = _through(self._segmenter, lambda key: states[key].segmenter, events)

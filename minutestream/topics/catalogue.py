@@ -2,10 +2,11 @@
 
 import datetime as dt
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from minutestream.errors import InputError
 from minutestream.schemas import inputs, letters, outputs
+from minutestream.schemas.corrections import Correction
 from minutestream.schemas.events import EVENT_TYPES, Body
 
 
@@ -38,8 +39,8 @@ COMMANDS = Topic(
     "input",
     "meeting",
     WEEK,
-    "Requests about a meeting. Each is taken after the speech that was sent before it.",
-    (inputs.MeetingDescribed, inputs.MeetingEnded, inputs.MinutesRequested, inputs.ItemRemoved),
+    "Requests about a meeting, and corrections to it. Each is taken after the speech that was sent before it.",
+    (inputs.MeetingDescribed, inputs.MeetingEnded, inputs.MinutesRequested, *get_args(Correction)),
 )
 TOOL_RESULTS = Topic("tool.results", "input", "service", WEEK, "Outcomes of tool calls.", (inputs.ToolResultReceived,))
 SIGNALS = Topic(
@@ -56,7 +57,7 @@ UTTERANCES = Topic(
     "meeting",
     WEEK,
     "The transcript, as whole utterances in the order spoken.",
-    (outputs.UtteranceRecorded, outputs.UtteranceRevised, outputs.TranscriptClosed),
+    (outputs.UtteranceRecorded, outputs.UtteranceRevised, outputs.UtterancesReattributed, outputs.TranscriptClosed),
 )
 SEGMENTS = Topic("meeting.segments", "output", "meeting", MONTH, "Where each topic ends.", (outputs.TopicClosed,))
 MINUTES = Topic(
@@ -64,11 +65,12 @@ MINUTES = Topic(
     "output",
     "meeting",
     MONTH,
-    "Each topic, decision and task as it is found, and the whole minutes. The highest revision of an id stands.",
+    "Each topic and item as it is found, and the whole minutes. The highest revision of an id stands.",
     (
         outputs.TopicSummarised,
         outputs.DecisionRecorded,
         outputs.ActionRecorded,
+        outputs.QuestionRecorded,
         outputs.ItemWithdrawn,
         outputs.MinutesIssued,
     ),

@@ -3,10 +3,18 @@
 from typing import TypeVar
 
 from minutestream.schemas.events import Event
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemWithdrawn, MinutesIssued, TopicSummarised
+from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
+    ItemRecorded,
+    ItemWithdrawn,
+    MinutesIssued,
+    QuestionRecorded,
+    TopicSummarised,
+)
 
-Item = TopicSummarised | DecisionRecorded | ActionRecorded | ItemWithdrawn
-Kind = TypeVar("Kind", TopicSummarised, DecisionRecorded, ActionRecorded)
+Item = TopicSummarised | ItemRecorded | ItemWithdrawn
+Kind = TypeVar("Kind", TopicSummarised, DecisionRecorded, ActionRecorded, QuestionRecorded)
 
 
 class LiveMinutes:
@@ -18,10 +26,10 @@ class LiveMinutes:
         match body := event.body:
             case MinutesIssued() if self.issued is None or body.revision > self.issued.revision:
                 self.issued = body
-                items: list[Item] = [*body.topics, *body.decisions, *body.actions]
+                items: list[Item] = [*body.topics, *body.decisions, *body.actions, *body.questions]
                 for item in items:
                     self._keep(item)
-            case TopicSummarised() | DecisionRecorded() | ActionRecorded() | ItemWithdrawn():
+            case TopicSummarised() | DecisionRecorded() | ActionRecorded() | QuestionRecorded() | ItemWithdrawn():
                 self._keep(body)
 
     @property
@@ -40,6 +48,10 @@ class LiveMinutes:
     @property
     def actions(self) -> list[ActionRecorded]:
         return self._of(ActionRecorded)
+
+    @property
+    def questions(self) -> list[QuestionRecorded]:
+        return self._of(QuestionRecorded)
 
     def _keep(self, item: Item) -> None:
         if item.id not in self._items or item.revision > self._items[item.id].revision:

@@ -7,21 +7,20 @@ from minutestream.errors import InputError
 from minutestream.schemas.events import EVENT_TYPES
 from minutestream.schemas.inputs import (
     Command,
-    ItemRemoved,
     MeetingDescribed,
     MeetingEnded,
     MinutesRequested,
     SignalObserved,
     SpeechReceived,
 )
-from minutestream.transcripts import service_lines
+from minutestream.transcripts import correction_lines, service_lines
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.reading import Json, Message, Turn, speech
 from minutestream.transcripts.times import parse_date, parse_seconds, parse_zone
 
 _HEADER_FIELDS = {"meeting", "title", "date", "timezone"}
 _SPEECH_FIELDS = {"speaker", "start", "end", "final"}
-_COMMANDS = ("meeting.ended", "minutes.requested", "item.removed")
+_COMMANDS = ("meeting.ended", "minutes.requested", *correction_lines.TYPES)
 
 
 class NativeLines:
@@ -76,7 +75,7 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
         case SpeechReceived():
             line = {"meeting": meeting, "source": body.source, "id": body.id, "speaker": body.speaker}
             line |= {"text": body.text, "start": body.start, "end": body.end, "final": None if body.final else False}
-        case MeetingEnded() | MinutesRequested() | ItemRemoved():
+        case _ if isinstance(body, Command):
             line = {"type": EVENT_TYPES[type(body)].name, "meeting": meeting, **asdict(body)}
         case _:
             line = {"type": EVENT_TYPES[type(body)].name, "service": message.name, **asdict(body)}
@@ -88,17 +87,16 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
 
 
 def _command(kind: str, line: Json) -> Command:
-    if kind != "item.removed":
-        return MeetingEnded() if kind == "meeting.ended" else MinutesRequested()
-    if item := clean_name(line.get("item"), "item"):
-        return ItemRemoved(item.upper())
-    raise InputError('an item.removed line needs "item", such as "A1".')
+    if kind in correction_lines.TYPES:
+        return correction_lines.read(kind, line)
+    return MeetingEnded() if kind == "meeting.ended" else MinutesRequested()
 
 
 def _header(line: Json) -> MeetingDescribed:
     date, zone = clean_name(line.get("date"), "date"), clean_name(line.get("timezone"), "timezone")
     title = clean_name(line.get("title"), "title")
-    return MeetingDescribed(title, parse_date(date) if date else None, parse_zone(zone).key if zone else None)
+    timezone = parse_zone(zone) if zone else None
+    return MeetingDescribed(title, parse_date(date, timezone) if date else None, timezone.key if timezone else None)
 
 
 def _seconds(value: str | float | None) -> float | None:

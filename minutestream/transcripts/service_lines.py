@@ -2,21 +2,19 @@
 
 import datetime as dt
 import math
-from typing import TypeVar
 
 from minutestream.errors import InputError
 from minutestream.schemas import inputs
+from minutestream.transcripts.fields import needed, one_of
 from minutestream.transcripts.limits import clean_name, clean_text
 from minutestream.transcripts.reading import Json
 
 TYPES = ("monitor.signal", "deployment.recorded", "incident.recorded", "tool.result")
 
-Choice = TypeVar("Choice", bound=str)
-
 
 def read(kind: str, line: Json) -> tuple[inputs.ServiceInput, str]:
     """The input and its service. A time without a zone stays so, until the settings are at hand."""
-    name, time = _name(line, "id"), _time(_name(line, "time"))
+    name, time = needed(line, "id"), _time(needed(line, "time"))
     summary = clean_text(line.get("summary") or "", "summary")
     body: inputs.ServiceInput
     if kind == "monitor.signal":
@@ -24,31 +22,17 @@ def read(kind: str, line: Json) -> tuple[inputs.ServiceInput, str]:
         if not isinstance(healthy, dict) or "value" not in line:
             raise InputError('a signal needs a "value", and its "healthy" must look like {"min": 0, "max": 1}.')
         bounds = _number(healthy, "min"), _number(healthy, "max")
-        body = inputs.SignalObserved(name, _name(line, "metric"), _number(line, "value"), time, *bounds)
+        body = inputs.SignalObserved(name, needed(line, "metric"), _number(line, "value"), time, *bounds)
     elif kind == "deployment.recorded":
-        body = inputs.DeploymentRecorded(name, _one_of(line, "kind", "deploy", "config", "rollback"), summary, time)
+        body = inputs.DeploymentRecorded(name, one_of(line, "kind", "deploy", "config", "rollback"), summary, time)
     elif kind == "incident.recorded":
         body = inputs.IncidentRecorded(name, summary, clean_text(line.get("cause") or "", "cause") or None, time)
     else:
-        call, tool = _name(line, "call_id"), _name(line, "tool")
+        call, tool = needed(line, "call_id"), needed(line, "tool")
         body = inputs.ToolResultReceived(
-            name, call, tool, _one_of(line, "outcome", "success", "failure", "unknown"), summary, time
+            name, call, tool, one_of(line, "outcome", "success", "failure", "unknown"), summary, time
         )
-    return body, _name(line, "service")
-
-
-def _name(line: Json, field: str) -> str:
-    if name := clean_name(line.get(field), field):
-        return name
-    raise InputError(f'a {line["type"]} line needs "{field}".')
-
-
-def _one_of(line: Json, field: str, *choices: Choice) -> Choice:
-    value = _name(line, field)
-    for choice in choices:
-        if choice == value.lower():
-            return choice
-    raise InputError(f'"{field}" must be one of {", ".join(choices)}, not {value!r}.')
+    return body, needed(line, "service")
 
 
 def _number(line: Json, field: str) -> float | None:

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 import zoneinfo
+from contextlib import suppress
 
 from dateutil import parser as date_parser
 
@@ -61,7 +62,11 @@ def into_meeting(turns: list[Turn]) -> list[Turn]:
     return from_first_turn(turns) if first >= EARLIEST_TIME_OF_DAY else turns
 
 
-def parse_date(text: str) -> dt.date:
+def parse_date(text: str, zone: dt.tzinfo | None = None) -> dt.date:
+    """A moment with an offset, such as 2026-03-02T23:30Z, gives the day that it then was in the zone."""
+    with suppress(ValueError, OverflowError):
+        if zone and (moment := dt.datetime.fromisoformat(text.upper())).tzinfo:
+            return moment.astimezone(zone).date()
     found = DATE.search(text)
     if not found:
         raise InputError(f"{text[:40]!r} is not a date. Write it like 2026-03-02.")

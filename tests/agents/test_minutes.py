@@ -4,7 +4,8 @@ import datetime as dt
 
 import pytest
 
-from minutestream.schemas.inputs import ItemRemoved, MeetingDescribed, MeetingEnded, MinutesRequested
+from minutestream.schemas.corrections import ItemRemoved
+from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, MinutesRequested
 from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemWithdrawn, MinutesIssued, TopicSummarised
 from tests.builders import cited, dialogue, only, through
 

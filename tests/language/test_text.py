@@ -86,7 +86,7 @@ def test_agenda_cues(text, opens):
 )
 def test_a_name_means_the_one_speaker_whom_it_fits(text, meant):
     speakers = ["Okafor, Daniel (he/him)", "孟晓棠", "Will Ames", "Sam Reyes", "Sam Holt", "Speaker 1"]
-    assert named_speaker(text, speakers) == meant
+    assert named_speaker(text, {name: name for name in speakers}) == meant
 
 
 def test_work_can_be_given_to_someone_who_never_spoke():
@@ -127,4 +127,9 @@ def test_entities_are_names_and_amounts():
         "I think Harbour Freight beats DHL.",
         "样品已经寄到深圳了。",
     ]
-    assert entities_in(said) == ["Harbour Freight", "$4,200", "DHL", "深圳"]
+    assert entities_in([*said, "Thanks, Ana, for Monday's note."], {"Ana Ruiz": "Ana Ruiz"}) == [
+        "Harbour Freight",
+        "$4,200",
+        "DHL",
+        "深圳",
+    ]

@@ -52,7 +52,7 @@ def test_what_makes_an_agent_raise_costs_no_other_message_and_can_be_retried(run
         lambda: running.query("SELECT title, date FROM meetings WHERE meeting_id = 'van'") == [["Before", "2026-03-03"]]
     )
     (letter,) = letters(run, running, "--tenant", "acme")
-    assert (letter["meeting_id"], letter["reason"]) == ("van", "meeting 'van' has no decision or task 'A1'.")
+    assert (letter["meeting_id"], letter["reason"]) == ("van", "meeting 'van' has no decision, task or question 'A1'.")
     assert "no dead letter" in run("dead-letters", "show", letter["id"], *running.flags()).stderr
 
     run("dead-letters", "retry", "--all", *flags)

@@ -131,6 +131,17 @@ def test_the_commands_work_through_the_broker(running, run):
     assert [event["data"]["id"] for event in from_broker] == ["T1", "T2", "T3"]
 
 
+def test_a_correction_goes_through_the_broker_and_a_refused_one_says_why(running, run):
+    running.send("fixed", *LINES, MeetingEnded())
+    owner = running.wait_until_ended("fixed")["actions"][0]["owner"]
+    flags = ["--meeting", "fixed", *running.flags()]
+    assert "Zed" in run("correct", "speaker", owner, "Zed", *flags).stdout
+    events = running.receive(lambda body: is_end(body) and "Zed" in body.speakers, meeting="fixed")
+    one_by_one, stored = folded(e for e in events if not isinstance(e.body, MinutesIssued)), running.minutes("fixed")
+    assert items_of(one_by_one) == [stored["topics"], stored["decisions"], stored["actions"]]
+    assert "no decision, task or question 'A99'" in run("correct", "complete", "A99", *flags).stderr
+
+
 def test_a_subscriber_in_a_group_drops_repeats(running):
     running.send("group", SpeechReceived("1", "Hello."), MeetingEnded())
     first = running.receive(is_end, meeting="group")[0]

@@ -3,20 +3,20 @@ import pytest
 
 from minutestream.errors import ModelError
 from minutestream.models.encoder import Encoder
-from minutestream.models.heads import shipped_heads
+from minutestream.models.heads import load_heads
 
 
 def test_english_and_chinese_share_one_space(encoder):
     english, chinese, other = encoder.encode(
         ["Send the report by Friday.", "周五之前把报告发过来。", "The roof leaks."]
-    )
+    )[:, 0]
     assert english @ chinese > 0.7 > english @ other
 
 
 def test_a_model_whose_vectors_differ_from_those_trained_on_is_refused(encoder, tmp_path):
     encoder.fetch(tmp_path / "model")
-    with pytest.raises(ModelError, match="not the encoder that the classifiers were trained on"):
-        Encoder(str(tmp_path / "model"), np.roll(shipped_heads().probe_vectors, 1)).encode(["Hello."])
+    with pytest.raises(ModelError, match=r"not the encoder that the classifiers were trained on.*training.train"):
+        Encoder(source=str(tmp_path / "model"), probe_vectors=np.roll(load_heads().probe_vectors, 1)).encode(["Hello."])
 
 
 @pytest.mark.parametrize("folder", ["./missing", "."])

@@ -12,7 +12,13 @@ from markdown_it import MarkdownIt
 
 from minutestream.render.formats import render
 from minutestream.render.minutes import Minutes
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, TopicSummarised, UtteranceRecorded
+from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
+    QuestionRecorded,
+    TopicSummarised,
+    UtteranceRecorded,
+)
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 LINE = "utterance:m/7"
@@ -36,6 +42,7 @@ def minutes_with(text, *, start=62.0, status="standing"):
         open_topic=None,
         decisions=(DecisionRecorded("D1", 1, text, status, text, start, (LINE,)),),
         actions=(ActionRecorded("A1", 1, text, text, dt.date(2026, 3, 6), text, text, start, (LINE,)),),
+        questions=(QuestionRecorded("Q1", 1, text, text, start, (LINE,)),),
         utterances={LINE: UtteranceRecorded("7", 0, text, text, start, None, ("7",), False)},
     )
 
@@ -61,7 +68,7 @@ def test_speech_never_becomes_markup(output_format, text):
 
 def test_markdown_has_decisions_and_tasks_first_each_with_who_and_when():
     written = render(minutes_with("Ana"), "md").decode()
-    assert re.findall("^## (.*)", written, re.MULTILINE) == ["Decisions", "Action items", "Topics"]
+    assert re.findall("^## (.*)", written, re.MULTILINE) == ["Decisions", "Action items", "Open questions", "Topics"]
     assert "1. Ana (Ana, 1:02)" in written
     assert "| Ana | Ana | 2026-03-06 (Ana) | Ana, 1:02 |" in written
 
@@ -78,6 +85,7 @@ def test_headings_follow_the_language_asked_for():
     assert re.findall("^## (.*)", render(minutes_with("Ana"), "md", "zh").decode(), re.MULTILINE) == [
         "决定",
         "待办事项",
+        "待解决的问题",
         "议题",
     ]
 
@@ -87,6 +95,7 @@ def test_docx_holds_the_same_text():
     assert [p.text for p in document.paragraphs if p.style.name == "Heading 1"] == [
         "Decisions",
         "Action items",
+        "Open questions",
         "Topics",
     ]
     assert document.paragraphs[0].text == HOSTILE

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from minutestream.schemas.events import EVENT_TYPES, Body, Event, Key
 from minutestream.schemas.inputs import SpeechReceived
 from minutestream.schemas.outputs import TranscriptClosed
-from minutestream.schemas.records import avro_schema, from_json, from_record, to_json, to_record
+from minutestream.schemas.records import avro_schema, from_json, from_record, plain, to_json, to_record
 from tests.builders import KEY, NOW, inputs
 
 SCALARS = {
@@ -39,7 +39,11 @@ def described(annotation):
         return {"type": "enum", "symbols": list(arguments)}, st.sampled_from(arguments)
     if dataclasses.is_dataclass(annotation):
         fields = {field.name: described(field.type) for field in dataclasses.fields(annotation)}
-        in_avro = [{"name": name, "type": avro_type} for name, (avro_type, _) in fields.items()]
+        in_avro = [
+            {"name": f.name, "type": fields[f.name][0]}
+            | ({} if f.default is dataclasses.MISSING else {"default": plain(f.default)})
+            for f in dataclasses.fields(annotation)
+        ]
         return {"type": "record", "fields": in_avro}, st.builds(annotation, *(values for _, values in fields.values()))
     if origin is Mapping:
         inner, values = described(arguments[1])
@@ -47,7 +51,7 @@ def described(annotation):
     if origin is None:
         return SCALARS[annotation]
     inner, values = described(arguments[0])
-    if origin is types.UnionType:
+    if origin in (types.UnionType, typing.Union):
         return ["null", inner], st.none() | values
     return {"type": "array", "items": inner}, st.lists(values, max_size=3).map(tuple)
 
@@ -71,7 +75,7 @@ def test_every_body_has_a_type_and_a_schema_file():
 def test_the_schema_and_the_frozen_type_agree(body_type):
     data = avro_schema(EVENT_TYPES[body_type].name)["fields"][-1]["type"]
     in_avro = [(f["name"], unnamed(f["type"]), f.get("default", dataclasses.MISSING)) for f in data["fields"]]
-    assert in_avro == [(f.name, described(f.type)[0], f.default) for f in dataclasses.fields(body_type)]
+    assert in_avro == [(f.name, described(f.type)[0], plain(f.default)) for f in dataclasses.fields(body_type)]
     assert data["name"] == f"minutestream.{body_type.__name__}"
     assert body_type.__dataclass_params__.frozen
 

@@ -1,10 +1,17 @@
+from copy import copy
+from itertools import islice
+
 import numpy as np
+import pytest
 import torch
 
 from minutestream.models import network
+from minutestream.models.heads import load_heads
 from training.acts import COLUMN, act_runs
+from training.boundaries import Trust, boundary_run
 from training.meetings import encode, invented
-from training.network import fit, vocabulary_of
+from training.network import Recipe, fit, vocabulary_of
+from training.runs import joined
 
 
 def test_the_invented_meetings_are_well_formed_and_some_are_held_out():
@@ -13,15 +20,34 @@ def test_the_invented_meetings_are_well_formed_and_some_are_held_out():
     assert 0.08 < sum(meeting.is_held_out for meeting in meetings) / len(meetings) < 0.17
 
 
-def test_training_learns_and_numpy_runs_the_same_network(encoder):
-    meetings = encode([meeting for meeting, _ in zip(invented(), range(3), strict=False)], encoder)
-    runs = [run for meeting in meetings for run in act_runs(meeting, encoder)]
-    vocabulary = vocabulary_of(meetings, least=1)
-    head = fit(runs, vocabulary, epochs=150, seed=0)
-    with torch.no_grad():
-        in_torch = head(runs)[: len(meetings[0].sentences)].numpy()
-    weights = {name: values.numpy() for name, values in head.state_dict().items()}
-    in_numpy = network.judge(weights, network.in_context(weights, network.Seen.of(meetings[0].sentences, vocabulary)))
+@pytest.fixture(scope="module")
+def meetings(encoder):
+    return encode(list(islice(invented(), 3)), encoder)
 
+
+def trained(runs, vocabulary):
+    """The weights, and what PyTorch makes of the first run while the others stand behind it."""
+    head = fit(runs, vocabulary, Recipe(32, 100, 8, 0.1, 0.1), seed=0)
+    with torch.no_grad():
+        in_torch = head(joined(runs))[: len(runs[0].places)].numpy()
+    return {name: values.numpy() for name, values in head.state_dict().items()}, in_torch
+
+
+def test_the_acts_head_learns_and_numpy_runs_the_same_network(meetings, encoder):
+    vocabulary = vocabulary_of(meetings, least=1)
+    runs = [run for meeting in meetings for run in act_runs(meeting, encoder, vocabulary)]
+    weights, in_torch = trained(runs, vocabulary)
+    seen = network.Seen(*(rows.numpy() for rows in runs[0][:4]))
+    in_numpy = network.judge(weights, network.in_context(weights, network.alone(weights, seen)))
     np.testing.assert_allclose(in_numpy, in_torch, atol=1e-3)
     assert runs[0].targets[in_numpy[:, COLUMN["task"]].argmax(), COLUMN["task"]] == 1
+
+
+def test_the_boundary_head_learns_and_judges_one_place_as_it_was_trained_on_all(meetings):
+    vocabulary, heads = vocabulary_of(meetings, least=1), copy(load_heads())
+    runs = [boundary_run(m.sentences, m.topic_places(), Trust(1, 1), heads.centre, vocabulary) for m in meetings]
+    weights, in_torch = trained(runs, vocabulary)
+    heads._boundary, heads._boundary_runs = [weights], vocabulary
+    one_by_one = [heads.boundaries(meetings[0].sentences, [place])[0] for place in runs[0].places.tolist()]
+    np.testing.assert_allclose(one_by_one, in_torch, atol=1e-2)
+    assert runs[0].targets[in_torch[:, 0].argmax(), 0] == 1

@@ -8,6 +8,46 @@ FROM commits
 WHERE type != 'checkpoint'
     AND (log, seq, _block_number) IN (SELECT log, seq, min(_block_number) FROM commits GROUP BY log, seq);
 
+-- Lines that are stored but still wait for late speech or for their final wording are shown too, as not settled.
+CREATE OR REPLACE VIEW utterances AS
+SELECT
+    tenant,
+    meeting_id,
+    line AS id,
+    concat('utterance:', meeting_id, '/', line) AS evidence_id,
+    JSONExtract(recorded, 'position', 'Nullable(UInt32)') AS position,
+    JSONExtract(attributed, 'speaker', 'Nullable(String)') AS speaker,
+    JSONExtractString(latest, 'text') AS text,
+    JSONExtract(recorded, 'start', 'Nullable(Float64)') AS start,
+    JSONExtract(recorded, 'end', 'Nullable(Float64)') AS end,
+    if(settled, JSONExtract(recorded, 'lines', 'Array(String)'), [line]) AS lines,
+    toBool(settled) AS settled
+FROM
+(
+    WITH (type != 'speech.received', JSONExtractBool(data, 'final'), seq, ordinal) AS rank
+    SELECT
+        tenant,
+        meeting_id,
+        line,
+        max(type = 'utterance.recorded') AS settled,
+        min((seq, ordinal)) AS arrived,
+        argMax(data, rank) AS attributed,
+        argMaxIf(data, rank, type != 'utterances.reattributed') AS latest,
+        if(settled, anyIf(data, type = 'utterance.recorded'), latest) AS recorded
+    FROM events
+    ARRAY JOIN multiIf(
+        type = 'utterances.reattributed',
+        JSONExtract(data, 'utterances', 'Array(String)'),
+        type = 'utterance.recorded',
+        JSONExtract(data, 'lines', 'Array(String)'),
+        [arrayStringConcat(arrayFilter(notEmpty, [JSONExtractString(data, 'source'), JSONExtractString(data, 'id')]), '.')]
+    ) AS line
+    WHERE type IN ('speech.received', 'utterance.recorded', 'utterance.revised', 'utterances.reattributed')
+    GROUP BY tenant, meeting_id, line
+    HAVING NOT settled OR line = JSONExtractString(recorded, 'id')
+)
+ORDER BY tenant, meeting_id, position, arrived;
+
 CREATE OR REPLACE VIEW meetings AS
 WITH
     (seq, ordinal) AS place,
@@ -21,7 +61,7 @@ SELECT
     argMaxIf(JSONExtract(data, 'title', 'Nullable(String)'), place, is_header) AS title,
     toDate32OrNull(argMaxIf(JSONExtract(data, 'date', 'Nullable(String)'), place, is_header)) AS date,
     if(argMaxIf(type, place, opens_or_closes) = 'transcript.closed', 'ended', 'active') AS status,
-    arraySort(groupUniqArrayIf(JSONExtract(data, 'speaker', 'Nullable(String)'), is_utterance)) AS speakers,
+    any(heard.names) AS speakers,
     maxIf(coalesce(JSONExtract(data, 'end', 'Nullable(Float64)'), JSONExtract(data, 'start', 'Nullable(Float64)')),
         is_utterance) AS seconds,
     countIf(is_utterance) AS utterances,
@@ -31,48 +71,15 @@ SELECT
     min(time) AS first_received,
     max(time) AS last_received
 FROM events
+LEFT JOIN (
+    SELECT tenant, meeting_id, arraySort(groupUniqArray(speaker)) AS names FROM utterances WHERE settled GROUP BY 1, 2
+) AS heard USING (tenant, meeting_id)
 WHERE meeting_id != ''
 GROUP BY tenant, meeting_id
 ORDER BY tenant, meeting_id;
 
 CREATE OR REPLACE VIEW active_meetings AS
 SELECT * FROM meetings WHERE status = 'active';
-
--- Lines that are stored but still wait for late speech or for their final wording are shown too, as not settled.
-CREATE OR REPLACE VIEW utterances AS
-SELECT
-    tenant,
-    meeting_id,
-    line AS id,
-    concat('utterance:', meeting_id, '/', line) AS evidence_id,
-    JSONExtract(recorded, 'position', 'Nullable(UInt32)') AS position,
-    JSONExtract(latest, 'speaker', 'Nullable(String)') AS speaker,
-    JSONExtractString(latest, 'text') AS text,
-    JSONExtract(recorded, 'start', 'Nullable(Float64)') AS start,
-    JSONExtract(recorded, 'end', 'Nullable(Float64)') AS end,
-    if(settled, JSONExtract(recorded, 'lines', 'Array(String)'), [line]) AS lines,
-    toBool(settled) AS settled
-FROM
-(
-    SELECT
-        tenant,
-        meeting_id,
-        line,
-        max(type = 'utterance.recorded') AS settled,
-        min((seq, ordinal)) AS arrived,
-        argMax(data, (type != 'speech.received', JSONExtractBool(data, 'final'), seq, ordinal)) AS latest,
-        if(settled, anyIf(data, type = 'utterance.recorded'), latest) AS recorded
-    FROM events
-    ARRAY JOIN if(
-        type = 'utterance.recorded',
-        JSONExtract(data, 'lines', 'Array(String)'),
-        [arrayStringConcat(arrayFilter(notEmpty, [JSONExtractString(data, 'source'), JSONExtractString(data, 'id')]), '.')]
-    ) AS line
-    WHERE type IN ('speech.received', 'utterance.recorded', 'utterance.revised')
-    GROUP BY tenant, meeting_id, line
-    HAVING NOT settled OR line = JSONExtractString(recorded, 'id')
-)
-ORDER BY tenant, meeting_id, position, arrived;
 
 CREATE OR REPLACE VIEW topics AS
 SELECT
@@ -105,7 +112,7 @@ FROM
 )
 ORDER BY tenant, meeting_id, first_position;
 
--- Each decision and task in its latest revision; `decisions` and `actions` read from here.
+-- Each decision, task and question in its latest revision. Their own views read from here.
 CREATE OR REPLACE VIEW latest_items AS
 SELECT
     tenant,
@@ -117,9 +124,10 @@ SELECT
     JSONExtractString(item, 'text') AS text,
     JSONExtract(item, 'speaker', 'Nullable(String)') AS speaker,
     JSONExtract(item, 'start', 'Nullable(Float64)') AS start,
-    JSONExtract(item, 'evidence', 'Array(String)') AS evidence
+    JSONExtract(item, 'evidence', 'Array(String)') AS evidence,
+    JSONExtract(item, 'edited', 'Array(String)') AS edited
 FROM events
-WHERE type IN ('decision.recorded', 'action.recorded', 'item.withdrawn')
+WHERE type IN ('decision.recorded', 'action.recorded', 'question.recorded', 'item.withdrawn')
 GROUP BY tenant, meeting_id, item_id
 ORDER BY tenant, meeting_id, min((seq, ordinal));
 
@@ -127,7 +135,8 @@ CREATE OR REPLACE VIEW decisions AS
 SELECT
     tenant, meeting_id, item_id AS id, revision, text,
     JSONExtractString(item, 'status') AS status,
-    speaker, start, evidence
+    JSONExtract(item, 'replaced_by', 'Nullable(String)') AS replaced_by,
+    speaker, start, evidence, edited
 FROM latest_items
 WHERE latest = 'decision.recorded';
 
@@ -137,9 +146,15 @@ SELECT
     JSONExtract(item, 'owner', 'Nullable(String)') AS owner,
     toDate32OrNull(JSONExtractString(item, 'due')) AS due,
     JSONExtract(item, 'due_text', 'Nullable(String)') AS due_text,
-    speaker, start, evidence
+    JSONExtractString(item, 'status') AS status,
+    speaker, start, evidence, edited
 FROM latest_items
 WHERE latest = 'action.recorded';
+
+CREATE OR REPLACE VIEW questions AS
+SELECT tenant, meeting_id, item_id AS id, revision, text, speaker, start, evidence, edited
+FROM latest_items
+WHERE latest = 'question.recorded';
 
 CREATE OR REPLACE VIEW dead_letters AS
 SELECT

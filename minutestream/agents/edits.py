@@ -1,0 +1,93 @@
+"""A person's changes to the minutes themselves."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any, get_args
+
+from minutestream.agents.ledger import Entry, revised
+from minutestream.agents.notes import Notes
+from minutestream.errors import InputError
+from minutestream.language.deadlines import resolve
+from minutestream.language.names import is_same_name
+from minutestream.schemas.corrections import Correction, ItemAdded, ItemEdited, ItemRemoved, SpeakerRenamed
+from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
+    ItemRecorded,
+    ItemWithdrawn,
+    Output,
+    QuestionRecorded,
+    TopicSummarised,
+)
+
+
+def decide(state: Notes, correction: Correction) -> list[Output]:
+    match correction:
+        case ItemEdited(item=name):
+            before = state.topics.get(name) or _item(state, name)
+            return list(revised(before, _edited(state, before, correction)))
+        case ItemAdded():
+            return _added(state, correction)
+        case ItemRemoved(item=name) if name not in state.removed:
+            return [*_standing_again(state, name), ItemWithdrawn(name, _item(state, name).revision + 1)]
+        case SpeakerRenamed():
+            return list(_owners_renamed(state, correction))
+    return []
+
+
+def _item(state: Notes, name: str) -> ItemRecorded:
+    if name not in state.ledger.items or name in state.removed:
+        raise InputError(f"meeting {state.meeting!r} has no decision, task or question {name!r}.")
+    return state.ledger.items[name].record
+
+
+def _edited(state: Notes, before: Entry, edit: ItemEdited) -> Entry:
+    text = "summary" if isinstance(before, TopicSummarised) else "text"
+    given = {text: edit.text, "title": edit.title, "owner": edit.owner, "due_text": edit.due, "status": edit.status}
+    changes: dict[str, Any] = {name: value or None for name, value in given.items() if value is not None}
+    types = {field.name: field.type for field in fields(before) if (field.name, text) != ("status", "summary")}
+    if lacking := [name.removesuffix("_text") for name in changes if name not in types]:
+        raise InputError(f"{before.id} has no {lacking[0]} that could be set.")
+    if edit.status and edit.status not in (statuses := get_args(types["status"])):
+        raise InputError(f"the status of {before.id} is {' or '.join(statuses)}, not {edit.status}.")
+    if edit.status == "standing":
+        changes["replaced_by"] = None
+    edited = tuple(sorted({*before.edited, *changes}))
+    if edit.due is not None:
+        changes["due"] = resolve(edit.due, state.date)
+    return replace(before, edited=edited, **changes)
+
+
+def _added(state: Notes, added: ItemAdded) -> list[Output]:
+    """Adding the same twice adds it once, so that it is safe to try again."""
+    if added.utterance and added.utterance not in state.talk.positions:
+        raise InputError(f"the meeting has no utterance {added.utterance!r}.")
+    said = state.talk.utterance(added.utterance) if added.utterance else None
+    source = (said.speaker, said.start, tuple(state.setting.cite([said.id]))) if said else (None, None, ())
+    blanks: dict[str, ItemRecorded] = {
+        "decision": DecisionRecorded(state.ledger.next_id(DecisionRecorded), 1, "", "standing", *source),
+        "task": ActionRecorded(state.ledger.next_id(ActionRecorded), 1, "", None, None, None, *source),
+        "question": QuestionRecorded(state.ledger.next_id(QuestionRecorded), 1, "", *source),
+    }
+    record = _edited(state, blanks[added.kind], ItemEdited("", added.text, added.owner, added.due))
+    standing = (item.record for name, item in state.ledger.items.items() if name not in state.removed)
+    return [] if any(replace(known, id=record.id, revision=1) == record for known in standing) else [record]
+
+
+def _standing_again(state: Notes, removed: str) -> Iterator[DecisionRecorded]:
+    for item in state.ledger.of(DecisionRecorded):
+        if item.record.replaced_by == removed:
+            yield from revised(item.record, replace(item.record, status="standing", replaced_by=None))
+
+
+def _owners_renamed(state: Notes, renamed: SpeakerRenamed) -> Iterator[ActionRecorded]:
+    tasks = [item.record for item in state.ledger.of(ActionRecorded)]
+    known = [*state.talk.speakers, *(task.owner for task in tasks if task.owner)]
+    if not any(is_same_name(name, renamed.speaker) for name in known):
+        speakers = ", ".join(list(dict.fromkeys(state.talk.speakers.values()))[:20]) or "none"
+        raise InputError(
+            f"meeting {state.meeting!r} has no speaker or owner {renamed.speaker!r}. Speakers: {speakers}."
+        )
+    for task in tasks:
+        if is_same_name(task.owner, renamed.speaker):
+            yield from revised(task, replace(task, owner=renamed.name))

@@ -1,0 +1,87 @@
+"""Derive all items again, and say how they differ from those that are published. Ids and people's edits are kept."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from minutestream.agents.items import derive
+from minutestream.agents.ledger import Ledger, revised, with_edits_of
+from minutestream.agents.notes import Notes
+from minutestream.language.vocabulary import content_words
+from minutestream.models.heads import Heads
+from minutestream.schemas.outputs import DecisionRecorded, ItemRecorded, ItemWithdrawn
+
+
+def reviewed(heads: Heads, state: Notes, positions: range) -> Iterator[ItemRecorded | ItemWithdrawn]:
+    """Only items that rest on these utterances change, and the decisions that those replaced."""
+    sentences = state.talk.sentences(state.talk.utterances)
+    places = range(len(sentences) - state.unjudged)
+    records = derive(heads, sentences, places, Ledger(), state, has_ended=not state.unjudged)
+    found = {record.id: record for record in records}
+    known = {name: item.record for name, item in state.ledger.items.items()}
+    ids, numbering = _kept_ids(list(found.values()), list(known.values())), state.ledger.copy()
+    touched = _resting_on(positions, known, state)
+    fresh = _resting_on(positions, found, state) | {name for name in ids if ids[name] in touched}
+    for record in (record for record in found.values() if record.id in fresh - ids.keys()):
+        ids[record.id] = numbering.next_id(type(record))
+        numbering.counts[type(record)] += 1
+
+    for record in (record for record in found.values() if record.id in fresh):
+        name = ids[record.id]
+        if isinstance(record, DecisionRecorded) and record.replaced_by:
+            record = _pointing_at(ids.get(record.replaced_by), record, state)
+        if before := known.get(name):
+            yield from revised(before, with_edits_of(before, record))
+        else:
+            yield replace(record, id=name, revision=1)
+    for before in (known[name] for name in known if name in touched - set(ids.values()) - state.removed):
+        if before.edited:
+            yield from revised(before, _attributed(before, state))
+        else:
+            yield ItemWithdrawn(before.id, before.revision + 1, is_by_hand=False)
+
+
+def reattributed(state: Notes) -> Iterator[ItemRecorded]:
+    """Another name for a speaker changes nothing of what was said, so no item comes or goes."""
+    for item in state.ledger.items.values():
+        yield from revised(item.record, _attributed(item.record, state))
+
+
+def _resting_on(positions: range, records: Mapping[str, ItemRecorded], state: Notes) -> set[str]:
+    names = {
+        name for name, record in records.items() if any(u.position in positions for u in state.cited(record.evidence))
+    }
+    return names | {name for name, record in records.items() if getattr(record, "replaced_by", None) in names}
+
+
+def _kept_ids(found: list[ItemRecorded], known: list[ItemRecorded]) -> dict[str, str]:
+    """An item is the published one whose evidence it shares, the closest pairs first."""
+    pairs = [
+        (new, old)
+        for new in found
+        for old in known
+        if type(new) is type(old) and not set(new.evidence).isdisjoint(old.evidence)
+    ]
+    ids: dict[str, str] = {}
+    for new, old in sorted(pairs, key=lambda pair: _closeness(*pair), reverse=True):
+        if new.id not in ids and old.id not in ids.values():
+            ids[new.id] = old.id
+    return ids
+
+
+def _closeness(new: ItemRecorded, old: ItemRecorded) -> tuple[bool, bool, int]:
+    return (
+        new.evidence[0] == old.evidence[0],
+        new.text == old.text,
+        len(content_words(new.text) & content_words(old.text)),
+    )
+
+
+def _pointing_at(successor: str | None, decision: DecisionRecorded, state: Notes) -> DecisionRecorded:
+    """Where a person has removed the decision that replaced it, it stands again."""
+    if successor is None or successor in state.removed:
+        return replace(decision, status="standing", replaced_by=None)
+    return replace(decision, replaced_by=successor)
+
+
+def _attributed(record: ItemRecorded, state: Notes) -> ItemRecorded:
+    return next((replace(record, speaker=said.speaker) for said in state.cited(record.evidence)), record)

@@ -1,0 +1,55 @@
+"""All that a meeting has said, as it now stands, and who has said it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from minutestream.language.names import Names
+from minutestream.models.sentence import Sentence, sentences_of
+from minutestream.schemas.corrections import SpeakerRenamed
+from minutestream.schemas.events import Body
+from minutestream.schemas.inputs import SpeechReceived
+from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, UtteranceRevised, UtterancesReattributed
+
+
+@dataclass
+class Talk:
+    utterances: list[UtteranceRecorded] = field(default_factory=list)
+    positions: dict[str, int] = field(default_factory=dict)  # by the id of any line
+    names: Names = field(default_factory=Names)
+    _encoded: dict[str, UtteranceEncoded] = field(default_factory=dict)  # packed, which takes far less memory
+    _known_as: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def speakers(self) -> Mapping[str, str]:
+        """Each name that a speaker has or has had, and their name now. People go on saying the old one."""
+        return self._known_as
+
+    def take(self, event: Body) -> None:
+        match event:
+            case SpeechReceived(speaker=str(label)) if label not in self._known_as:
+                self._known_as[label] = self.names.of(label) or label
+            case UtteranceRecorded():
+                self.utterances.append(event)
+                self.positions |= dict.fromkeys(event.lines, event.position)
+            case UtteranceEncoded():
+                self._encoded[event.id] = event
+            case UtteranceRevised():
+                self._change(replace(self.utterance(event.id), speaker=event.speaker, text=event.text))
+            case UtterancesReattributed():
+                for name in event.utterances:
+                    self._change(replace(self.utterance(name), speaker=event.speaker))
+            case SpeakerRenamed():
+                self.names.rename(event)
+                self._known_as = {label: self.names.of(label) or label for label in self._known_as}
+                self._known_as[event.name] = event.name
+
+    def utterance(self, line: str) -> UtteranceRecorded:
+        return self.utterances[self.positions[line]]
+
+    def sentences(self, utterances: Iterable[UtteranceRecorded]) -> list[Sentence]:
+        return [s for u in utterances if u.id in self._encoded for s in sentences_of(u, self._encoded[u.id])]
+
+    def _change(self, utterance: UtteranceRecorded) -> None:
+        self.utterances[utterance.position] = utterance
+        if utterance.speaker:
+            self._known_as[utterance.speaker] = utterance.speaker

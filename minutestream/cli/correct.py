@@ -1,0 +1,100 @@
+"""The `correct` commands, their flags and their help. Each stands for one native line."""
+
+from typing import Annotated, Literal
+
+import typer
+
+correct = typer.Typer(no_args_is_help=True, help="Correct a meeting's speakers, words or items.")
+
+Meeting = Annotated[str, typer.Option(metavar="ID", help="The meeting's id.")]
+Item = Annotated[str, typer.Argument(help="Such as D1, A1 or Q1. `correct show` lists them.")]
+Owner = Annotated[str | None, typer.Option(metavar="NAME", help="A task's owner; '' for nobody.")]
+Due = Annotated[str | None, typer.Option(metavar="DAY", help="A date, or words such as 'next Friday'; '' for none.")]
+
+
+def _send(context: typer.Context, meeting: str, line_type: str, **fields: str | None) -> None:
+    from minutestream.cli.correcting import send_correction
+
+    send_correction(context.obj, meeting, {"type": line_type, **fields})
+
+
+@correct.command()
+def show(
+    context: typer.Context,
+    meeting: Meeting,
+    utterances: Annotated[bool, typer.Option("--utterances", help="List what was said instead.")] = False,
+) -> None:
+    """List the meeting's items with their ids."""
+    from minutestream.cli.correcting import print_ids
+
+    print_ids(context.obj, meeting, of_utterances=utterances)
+
+
+@correct.command()
+def speaker(context: typer.Context, old: str, new: str, meeting: Meeting) -> None:
+    """Rename a speaker, or merge one into another."""
+    _send(context, meeting, "speaker.renamed", speaker=old, name=new)
+
+
+@correct.command()
+def utterance(
+    context: typer.Context,
+    line: Annotated[str, typer.Argument(metavar="ID", help="Its id or its evidence id.")],
+    meeting: Meeting,
+    text: Annotated[str | None, typer.Option(help="What was really said.")] = None,
+    said_by: Annotated[str | None, typer.Option("--speaker", metavar="NAME", help="Who really said it.")] = None,
+) -> None:
+    """Fix an utterance, and derive the minutes again."""
+    _send(context, meeting, "utterance.corrected", utterance=line, text=text, speaker=said_by)
+
+
+@correct.command()
+def edit(
+    context: typer.Context,
+    item: Item,
+    meeting: Meeting,
+    text: Annotated[str | None, typer.Option(help="The item's wording, or a topic's summary.")] = None,
+    owner: Owner = None,
+    due: Due = None,
+    status: Annotated[str | None, typer.Option(help="open or done; for a decision, standing or superseded.")] = None,
+    title: Annotated[str | None, typer.Option(help="A topic's title.")] = None,
+) -> None:
+    """Change an item or a topic."""
+    _send(context, meeting, "item.edited", item=item, text=text, owner=owner, due=due, status=status, title=title)
+
+
+@correct.command()
+def add(
+    context: typer.Context,
+    kind: Annotated[Literal["decision", "task", "question"], typer.Argument(case_sensitive=False)],
+    text: str,
+    meeting: Meeting,
+    owner: Owner = None,
+    due: Due = None,
+    line: Annotated[str | None, typer.Option("--utterance", metavar="ID", help="The one that it rests on.")] = None,
+) -> None:
+    """Add an item that was missed."""
+    _send(context, meeting, "item.added", kind=kind, text=text, owner=owner, due=due, utterance=line)
+
+
+@correct.command()
+def remove(context: typer.Context, item: Item, meeting: Meeting) -> None:
+    """Take an item out for good."""
+    _send(context, meeting, "item.removed", item=item)
+
+
+@correct.command()
+def complete(context: typer.Context, item: Item, meeting: Meeting) -> None:
+    """Mark a task as done."""
+    _send(context, meeting, "item.edited", item=item, status="done")
+
+
+@correct.command()
+def header(
+    context: typer.Context,
+    meeting: Meeting,
+    title: str | None = None,
+    date: Annotated[str | None, typer.Option(metavar="DAY", help="Deadlines resolve again.")] = None,
+) -> None:
+    """Set the meeting's title or date."""
+    _send(context, meeting, "meeting.described", title=title, date=date)
