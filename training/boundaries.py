@@ -17,23 +17,23 @@ from minutestream.models.vectors import Vectors
 from training.meetings import Meeting
 from training.runs import Run, run_of
 
-LONG_MEETING = 1200  # words
+LONG_MEETING = 1000  # words
+LOOSE_WORDS = 60  # a section's start is only about this exact
 SECTION_WEIGHT = 3.0  # of a start, since there are few for the meetings' length
 
 
 class Trust(NamedTuple):
-    """How much a meeting's topics count as shifts of subject and as sections, and how exact their starts are."""
+    """How much a meeting's topics count as shifts of subject, and as sections."""
 
     as_shifts: float
     as_sections: float
-    loose_words: int = 15
 
 
 def trust_in(meeting: Meeting) -> Trust:
+    """Only real meetings are long enough to have sections. They also show how often talk wanders without a shift."""
     if meeting.corpus != "talk":
-        return Trust(0, 1, 60)
-    is_long = sum(sentence.words for sentence in meeting.sentences) >= LONG_MEETING
-    return Trust(1, 2, 25) if is_long else Trust(0.8, 0.15)
+        return Trust(0.3, 1)
+    return Trust(1.5 if sum(sentence.words for sentence in meeting.sentences) >= LONG_MEETING else 0.8, 0)
 
 
 def boundary_run(
@@ -44,8 +44,8 @@ def boundary_run(
     away = np.full(len(sides.places), np.inf, np.float32)
     for start in (start for start in starts if 0 < start < len(sentences)):
         away = np.minimum(away, np.abs(words_before[sides.places] - words_before[start]))
-    targets = np.stack([away == 0, np.exp(-away / trust.loose_words)], axis=1)
-    counts = np.where((away == 0)[:, None], (1, SECTION_WEIGHT), 1) * (trust.as_shifts, trust.as_sections)
+    targets = np.stack([away == 0, np.exp(-away / LOOSE_WORDS)], axis=1)
+    counts = np.where((away == 0)[:, None], (1, SECTION_WEIGHT), 1) * trust
     at = sides.places, np.stack([sides.edge(words) for words in WINDOWS], 1), drift_features(sentences, sides, centre)
     return run_of(Seen.of(sentences, vocabulary), targets, counts.astype(np.float32), at)
 

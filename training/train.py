@@ -26,8 +26,8 @@ from training.vector_cache import CachedEncoder
 from training.wording import fit_clauses, statements_of, subject_examples
 
 ACTS = Recipe(width=96, epochs=7, runs_per_step=8, drop_vectors=0.45, drop_hidden=0.3)
-BOUNDARY = Recipe(width=32, epochs=5, runs_per_step=7, drop_vectors=0.3, drop_hidden=0.2)
-MEMBERS = {"acts": 4, "boundary": 5, "title": 3, "subject": 3, "link": 3}
+BOUNDARY = Recipe(width=32, epochs=4, runs_per_step=7, drop_vectors=0.3, drop_hidden=0.2)
+MEMBERS = {"acts": 4, "boundary": 6, "title": 3, "subject": 3, "link": 3}
 LEAST_MEETINGS = {"acts": 8, "boundary": 20}  # that must say a run of words for it to be in the vocabulary
 SPLICES = 200
 ANONYMOUS_SHARE = 10  # one meeting in so many is also shown without speakers, as plain subtitles come
@@ -45,7 +45,7 @@ def trained_acts(meetings: Sequence[Meeting], encoder: Encoder) -> Weights:
 def trained_boundary(meetings: Sequence[Meeting], centre: Vectors) -> Weights:
     vocabulary = vocabulary_of(meetings, LEAST_MEETINGS["boundary"])
     labelled = [(m.sentences, m.topic_places(), trust_in(m)) for m in _also_anonymous(meetings)]
-    labelled += [(sentences, starts, Trust(0.5, 0.03)) for sentences, starts in spliced(meetings, SPLICES, seed=0)]
+    labelled += [(sentences, starts, Trust(0.5, 0)) for sentences, starts in spliced(meetings, SPLICES, seed=0)]
     runs = [boundary_run(sentences, starts, trust, centre, vocabulary) for sentences, starts, trust in labelled]
     return _trained("boundary", runs, vocabulary, BOUNDARY)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
+from minutestream.language.cues import is_unsure, takes_back
 from minutestream.language.deadlines import Deadline
 from minutestream.language.people import is_promise, is_request, name_given_work, named_speaker
 from minutestream.language.vocabulary import content_words
@@ -13,11 +14,9 @@ from minutestream.models.sentence import Sentence
 
 Kind = Literal["decision", "task", "question"]
 
-STATES: dict[Kind, float] = {
-    "decision": 0.4,
-    "task": 0.3,
-    "question": 0.4,
-}  # the probability from which a sentence states one
+# The probability from which a sentence states one.
+STATES: dict[Kind, float] = {"decision": 0.32, "task": 0.38, "question": 0.2}
+REVERSES = 0.27
 SAYS_YES = 0.3
 LIKELY = 0.5
 SURE = 0.8
@@ -43,7 +42,16 @@ class Exchange:
         likelihood: float = getattr(self.acts, kind)
         if likelihood < STATES[kind] or not self.sentence.content:
             return False
-        return kind != "task" or likelihood >= LIKELY or self._is_worded_as_task()
+        if kind == "question":
+            return likelihood >= CERTAIN or any(is_unsure(part.sentence.text) for part in (self, *self.later(REPLIES)))
+        if kind == "decision":
+            return likelihood >= SURE or len(self.sentence.content) > 1
+        return likelihood >= LIKELY or self._is_worded_as_task()
+
+    def reverses(self) -> bool:
+        """Plain words, here or just before, count for half."""
+        is_said = any(takes_back(sentence.text) for sentence in (*self.earlier(1), self.sentence))
+        return self.acts.reverses >= (REVERSES / 2 if is_said else REVERSES)
 
     def _is_worded_as_task(self) -> bool:
         return is_promise(self.sentence.text) or is_request(self.sentence.text) or self.sentence.deadline is not None

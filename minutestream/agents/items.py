@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from minutestream.agents import phrasing
-from minutestream.agents.exchange import LIKELY, Exchange
+from minutestream.agents.exchange import Exchange
 from minutestream.agents.ledger import Item, Kind, Ledger, revised, with_due_date, with_edits_of
 from minutestream.agents.notes import Notes
 from minutestream.agents.setting import Setting
@@ -15,9 +15,10 @@ from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemR
 
 NEAR = 3  # utterances within which a second statement is usually about the same thing
 SAME = 0.85  # the link from which a statement is of a known item
-# The product of the link and the act, from which a sentence hands a task over, or reverses a decision.
-HANDS_OVER, REVERSES = 0.15, 0.15
-
+GOES_ON = 0.4  # the same within one turn, or for a few words straight after the item
+# A wrong handover or reversal spoils an item that was right, so both the act and the link must be likely.
+HANDS_OVER, RELATED = 0.2, 0.5
+TAKES_ON = 0.6
 MOST_EVIDENCE = 6
 MOST_COMPARED = 100  # of the latest items; bounds the work for each statement
 
@@ -63,8 +64,8 @@ class _Clerk:
         standing = [item for item in self._ledger.of(DecisionRecorded) if item.record.status == "standing"]
         evidence, name = self._setting.cite(exchange.evidence("decision")), self._ledger.next_id(DecisionRecorded)
         earlier, link = self._closest(exchange, standing)
-        is_reversal = link * exchange.acts.reverses >= REVERSES and _distance(exchange, earlier) > 1
-        if earlier and link >= SAME and not is_reversal:
+        is_reversal = link >= RELATED and exchange.reverses() and _distance(exchange, earlier) > 1
+        if earlier and _is_same(exchange, earlier, link) and not is_reversal:
             yield replace(earlier.record, evidence=_cited(*earlier.record.evidence, *evidence))
             return
         said, (text, more) = exchange.sentence, phrasing.decision(self._heads, exchange, self._setting)
@@ -77,19 +78,19 @@ class _Clerk:
         if exchange.acts.hands_over < HANDS_OVER:
             return None
         known, link = self._closest(exchange, self._tasks)
-        if not known or link * exchange.acts.hands_over < HANDS_OVER:
+        if not known or link < RELATED:
             return None
         heir = self._setting.called(exchange.heir(known.record.owner, self._setting.speakers))
         return self._revised_task(known.record, self._new_task(exchange), heir, is_later_word=True) if heir else None
 
     def _task(self, exchange: Exchange) -> ActionRecorded:
-        """A recap fills in what was missing. Only the same exchange going on changes the owner or the deadline."""
+        """A recap fills in what was missing. Whoever takes it on as their own becomes the owner."""
         new, (known, link) = self._new_task(exchange), self._closest(exchange, self._tasks)
-        if not known or link < SAME:
+        if not known or not _is_same(exchange, known, link):
             return new
         goes_on = _distance(exchange, known) <= NEAR
-        owner = new.owner if goes_on and exchange.acts.owns >= LIKELY else known.record.owner or new.owner
-        return self._revised_task(known.record, new, owner or known.record.owner, is_later_word=goes_on)
+        taker = exchange.sentence.speaker if exchange.acts.owns >= TAKES_ON else None
+        return self._revised_task(known.record, new, taker or known.record.owner or new.owner, is_later_word=goes_on)
 
     def _new_task(self, exchange: Exchange) -> ActionRecorded:
         said, deadline, setting = exchange.sentence, exchange.deadline(), self._setting
@@ -120,6 +121,12 @@ class _Clerk:
         stated = [Stated(item.sentences, item.lead, getattr(item.record, "owner", None)) for item in spoken]
         links = self._heads.links(exchange.sentence, exchange.earlier(LEAD), stated)
         return max(zip(spoken, links, strict=True), key=lambda pair: pair[1], default=(None, 0.0))
+
+
+def _is_same(exchange: Exchange, item: Item[ItemRecorded], link: float) -> bool:
+    distance, is_thin = _distance(exchange, item), len(exchange.sentence.content) <= phrasing.THIN
+    is_cited = any(other.utterance.id == exchange.sentence.utterance.id for other in item.sentences)
+    return link >= (GOES_ON if is_cited or (is_thin and distance <= NEAR) else SAME)
 
 
 def _distance(exchange: Exchange, item: Item[ItemRecorded] | None) -> int:

@@ -9,15 +9,15 @@ from minutestream.language import wording
 from minutestream.language.noun_phrases import ARTICLES
 from minutestream.language.people import named_speaker, without_names
 from minutestream.language.pronouns import points_back, with_object
-from minutestream.language.text import has_han
+from minutestream.language.text import has_han, join
 from minutestream.language.vocabulary import content_words
 from minutestream.models import subjects
 from minutestream.models.heads import Heads, Subject
 
 NEEDED = 0.35  # the probability under which a clause at a statement's edge is cut
 THIN = 2  # content words; an item with no more cannot be understood alone
-# The probabilities from which a subject is brought in: for an item that is thin or points back, and for any other.
-WANTED, UNASKED = 0.25, 0.6
+# The probabilities from which a subject is brought in: for an item that is thin, one that points back, and any other.
+NEEDED_SUBJECT, WANTED, UNASKED = 0.15, 0.22, 0.5
 SURE = 0.45  # from which it takes a pronoun's place
 
 
@@ -48,18 +48,29 @@ def _worded(heads: Heads, exchange: Exchange, setting: Setting, written: Callabl
     keeps = heads.keeps(clauses)
     needed = [place for place, keep in enumerate(keeps) if keep >= min(NEEDED, max(keeps))]
     needed += [place for place, clause in enumerate(clauses) if wording.qualifies(clause)]
-    return _with_subject(written("".join(clauses[min(needed) : max(needed) + 1]).strip()), heads, exchange, setting)
+    text = written("".join(clauses[min(needed) : max(needed) + 1]).strip())
+    if len(content_words(text)) < THIN:  # its subject may be in what was cut
+        text = written("".join(clauses[: max(needed) + 1]).strip())
+    return _with_subject(text, heads, exchange, setting)
 
 
 def _with_subject(text: str, heads: Heads, exchange: Exchange, setting: Setting) -> Worded:
     earlier = exchange.earlier(subjects.LOOK_BACK)
     subject = heads.subject(exchange.sentence, earlier, setting.speakers)
-    is_wanted = len(content_words(text)) <= THIN or points_back(text)
-    if not subject or subject.likelihood < (WANTED if is_wanted else UNASKED):
-        return Worded(text)
-    if named_speaker(subject.phrase.text, setting.speakers):
-        return Worded(text)
-    return Worded(_joined(subject, text), (earlier[subject.phrase.mentions[-1].sentence].utterance.id,))
+    is_thin = len(content_words(text)) <= THIN
+    least = NEEDED_SUBJECT if is_thin else WANTED if points_back(text) else UNASKED
+    if subject and subject.likelihood >= least and not _is_vague(subject.phrase.text, setting):
+        return Worded(_joined(subject, text), (earlier[subject.phrase.mentions[-1].sentence].utterance.id,))
+    lead = next((sentence for sentence in reversed(earlier[-3:]) if len(sentence.content) > 1), None)
+    if lead and len(content_words(text)) < THIN:  # "Draft one." needs the words that it answers
+        return Worded(
+            join([wording.as_statement(without_names(lead.text, setting.speakers)), text]), (lead.utterance.id,)
+        )
+    return Worded(text)
+
+
+def _is_vague(name: str, setting: Setting) -> bool:
+    return name.startswith(tuple("这那這")) or named_speaker(name, setting.speakers) is not None
 
 
 def _joined(subject: Subject, text: str) -> str:

@@ -23,6 +23,7 @@ LONGEST = 6000  # forty minutes
 # A meeting is judged as a short one, by its shifts of subject, and more and more as a long one, by its sections.
 # While it runs, more is likely to come than has been said. At its end, its length is known.
 RUNNING, ENDED = (450, 850), (900, 1500)  # words
+UNMISTAKABLE = 0.5  # by which a shift must be surer than a section, to cut a long meeting
 RIVALS_SHARE, MOST_RIVALS = 1 / 8, 200  # a cut must be the best one in this share of the meeting, or so many words
 
 
@@ -38,7 +39,7 @@ class Bar(NamedTuple):
         return self.odds - self.fall * math.log(min(topic_words, self.full_words) / self.usual_words)
 
 
-SHIFT, SECTION = Bar(-1.0, 1.2, 100, LONGEST), Bar(-1.1, 0.8, 1200, 1200)
+SHIFT, SECTION = Bar(-1.0, 1.2, 100, LONGEST), Bar(-1.1, 0.8, 1500, 1500)
 
 
 class Place(NamedTuple):
@@ -122,7 +123,7 @@ def _drift_cuts(heads: Heads, state: Segmenter, opened: Place, judged: int, due:
 
     def odds(indexes: list[int]) -> list[float]:
         found = heads.boundaries(state.sentences, indexes) if indexes else []
-        return [(1 - as_long) * shift + as_long * section for shift, section in found]
+        return [(1 - as_long) * shift + as_long * max(section, shift - UNMISTAKABLE) for shift, section in found]
 
     cuts: list[Cut] = []
     ripe = _starts(state, max(judged, opened.words_before + spacing - 1), min(due, limit - spacing))

@@ -9,12 +9,15 @@ from minutestream.language.noun_phrases import ends_in_noun, is_introduced
 from minutestream.language.people import named_speaker
 from minutestream.language.text import has_han
 from minutestream.language.wording import capitalised
+from minutestream.models.acts import Acts
 from minutestream.models.heads import Heads
 from minutestream.models.sentence import Sentence
 from minutestream.models.titles import Phrase
 
 OPENING_SENTENCES = 3
-REUSED, NOUN, COMPOUND, REPEATED = 2.5, 0.9, 0.6, 0.6  # what each counts in a phrase's score
+# What each counts for a phrase, or against it, beside the head's score.
+NOUN, COMPOUND, REPEATED, SETTLED = 0.9, 0.6, 0.6, 0.6
+REUSED, SMALL_TALK = 2.5, 1.5
 LONG_TOPIC = 30  # sentences
 
 
@@ -25,15 +28,18 @@ class Before(NamedTuple):
     sentences: Sequence[Sentence]
 
 
-def title_of(heads: Heads, sentences: Sequence[Sentence], speakers: Mapping[str, str], before: Before) -> str:
+def title_of(
+    heads: Heads, sentences: Sequence[Sentence], acts: Sequence[Acts], speakers: Mapping[str, str], before: Before
+) -> str:
     announced = (announced_subject(sentence.text) for sentence in sentences[:OPENING_SENTENCES])
     title = next((subject for subject in announced if subject and not named_speaker(subject, speakers)), None)
     if not title and sentences:
-        used, scored = " ".join(before.titles).lower(), heads.titles(sentences, speakers, before.sentences)
-        fits = {
-            phrase.text: score + _fit(phrase, len(sentences)) - REUSED * (phrase.text.lower() in used)
-            for score, phrase in scored
-        }
+        used, fits = " ".join(before.titles).lower(), {}
+        for score, phrase in heads.titles(sentences, speakers, before.sentences):
+            is_small_talk = not before.sentences and phrase.mentions[-1].sentence < min(len(sentences) / 4, 6)
+            is_settled = max(max(acts[m.sentence].decision, acts[m.sentence].task) for m in phrase.mentions)
+            flaws = REUSED * (phrase.text.lower() in used) + SMALL_TALK * is_small_talk
+            fits[phrase.text] = score + _fit(phrase, len(sentences)) + SETTLED * is_settled - flaws
         title = max(fits, key=fits.__getitem__, default=None)
     return capitalised(title or "")
 

@@ -35,7 +35,7 @@ def write_up(
     first, last = setting.cite([said[0].id, said[-1].lines[-1]])
     acts = heads.acts(sentences) if sentences else []
     is_long = sum(sentence.words for sentence in sentences) >= LONG_TOPIC
-    title = title_of(heads, sentences, speakers, before) or said[0].text[:40]
+    title = title_of(heads, sentences, acts, speakers, before) or said[0].text[:40]
     key_sentences = _key_sentences(heads, sentences, acts, count=3 if is_long else 2)
     times = [time for utterance in said for time in (utterance.start, utterance.end) if time is not None]
     return TopicSummarised(

@@ -1,4 +1,4 @@
-"""Words with which a chair moves to another agenda item. Only unmistakable ones: the rest is learned."""
+"""Words that move to another item, take something back or leave it open. Only plain ones: the rest is learned."""
 
 import re
 
@@ -29,7 +29,29 @@ _ANNOUNCEMENT = re.compile(
     r"(?:关于|關於)?(?P<zh>\w{2,14}?)(?:的事儿?|的问题|吧|啊)?(?=[，。？ ]|$)",
     re.IGNORECASE,
 )
+_TAKES_BACK = re.compile(
+    r"\b(?:instead|after all|forget|scratch|scrap|never mind|take (?:that|it) back|change of plan|rescind\w*)\b"
+    r"|改[成为為到用回]|换[成回]|作[废廢]|收回|不算|算了|推翻|取消",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(
+    r"\b(?:(?:don'?t|doesn'?t|do not|didn'?t) know|dunno|no (?:idea|clue|one knows)|nobody|not (?:sure|clear|yet)"
+    r"|unclear"
+    r"|(?:can'?t|couldn'?t|hard to|too (?:early|soon) to) (?:say|tell|answer)|good question"
+    r"|open|yet|park|who knows)\b"
+    r"|不知道|不清楚|不晓得|不[确確]定|不好[说說]|[说說]不[好准準清]|[没沒](?:人|定|[说說]|想好|底|[数數谱])"
+    r"|再[说說看议]|待定|先[放搁记]",
+    re.IGNORECASE,
+)
 _LINKS = ("of", "and", "for", "the", "的", "和")
+
+
+def takes_back(text: str) -> bool:
+    return _TAKES_BACK.search(text) is not None
+
+
+def is_unsure(text: str) -> bool:
+    return _UNSURE.search(text) is not None
 
 
 def opens_agenda_item(text: str) -> bool:

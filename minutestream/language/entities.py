@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import islice, pairwise
 
 from minutestream.language.deadlines_en import MONTHS, WEEKDAYS
 from minutestream.language.people import named_speaker
@@ -19,7 +19,7 @@ _NOT_NAMES = FUNCTION_WORDS | {
     *"mr mrs ms dr mm-hmm uh-huh god kay".split(),
 }
 _AMOUNT = re.compile(r"[$£€¥] ?\d[\d,.]*\d?(?:k|m| million| billion)?\b|\d[\d.]* ?(?:%|percent\b|[万亿]元?|元)")
-_HAN_NAMES = ("nt", "nz", "nrt")  # bodies, other proper nouns, foreign names
+_HAN_NAMES = ("ns", "nt")  # places and bodies
 
 
 def entities_in(sentences: Iterable[str], speakers: Mapping[str, str]) -> list[str]:
@@ -33,11 +33,16 @@ def entities_in(sentences: Iterable[str], speakers: Mapping[str, str]) -> list[s
 
 
 def _han_names(sentence: str) -> Iterator[str]:
-    for word in words_of(sentence):
+    """The dictionary takes many common words for names, so a Chinese one must look like one, or be gone to."""
+    for before, word in pairwise((Word(".", "x"), *words_of(sentence))):
         is_latin_name = word.tag == "eng" and not word.text.islower() and not word.text[0].isdigit()
-        # The dictionary takes many common words of two characters for names, so those must be places.
-        is_han_name = word.tag == "ns" or (word.tag in _HAN_NAMES and len(word.text) > 2)
-        if word.is_content and len(word.text) > 1 and (is_latin_name or is_han_name):
+        is_place = word.tag == "ns" and before.text.endswith(tuple("在到去从從往自"))
+        is_body = (
+            word.tag in _HAN_NAMES
+            and len(word.text) > 2
+            and word.text.endswith(tuple("市省区县镇村路街港院局部学行团"))
+        )
+        if word.is_content and len(word.text) > 1 and (is_latin_name or is_place or is_body):
             yield word.text
 
 

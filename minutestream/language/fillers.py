@@ -18,7 +18,7 @@ _STUTTER = re.compile(
 )
 _SHORT_WORDS = frozenset("a i am an as at be by do go he if in is it me my no of oh ok on or so to up us we".split())
 _FALSE_START = re.compile(
-    r"(?<![\w'’.-])(?<!\d )(?<!plan )(?<!option )([A-Za-z][a-z]?) (?=(?:[a-z]{1,2} )?(?i:\1)[a-z]{2})"
+    r"(?<![\w'’.-])(?<!\d )(?<![Pp]lan )(?<![Oo]ption )([A-Za-z][a-z]?) (?=(?:[a-z]{1,2} )?(?i:\1)[a-z]{2})"
 )
 _RESTARTED = re.compile(r"\b(i|we|you|it|they|that)(?:'(?:s|re|ll|m|ve))? (?=\1'[a-z])", re.IGNORECASE)
 _HEDGE = re.compile(r"\b(?:i mean|you know|sort of|kind of|i dunno|yeah)\b|就是说?|这个|那个|的话", re.IGNORECASE)

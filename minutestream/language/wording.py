@@ -37,14 +37,15 @@ _TASK_FRAME = re.compile(
     r"|any chance you could|do you want to|(?:are you able|would you be able|i'?m happy) to"
     r"|let me|we(?:'ll| will)|please)(?: (?:please|just|also|maybe|then|go and|quickly))*+"
     r" (?!(?:not|never|be|have|need)\b)"
-    r"|麻烦你?|请你|你(?:来|去|帮我)?(?![们們的这那俩看说])|我(?:来|會|会(?!后))?(?![们們的这那俩也就是觉看想不没])",
+    r"|麻烦你?|请你|你(?:来|去|帮我)?(?![们們的这那俩看说认知有是比熟懂要])|我(?:来|會|会(?!后))?(?![们們的这那俩也就是觉看想不没])",
     re.IGNORECASE,
 )
 _DECISION_FRAME = re.compile(
     r"(?:i (?:think|reckon|say|suggest|propose)(?: that)? )?"
-    r"(?:let'?s|why don'?t we|(?:shall|should|can|could) we|we should|what if(?= we)|how about(?= we))"
+    r"(?:let'?s|why don'?t we|(?:shall|should|can|could) we|we should|what if|how about(?= we))"
     r"(?: just)? (?!not\b|say\b)"
     r"|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)"
+    r"|i was thinking (?=we\b)|what i'?d like is (?:to )?"
     r"|i move (?:that )?(?:we |to )|(?:我?(?:觉得|建议)|要我说|我看|我的意思是)，?|要不然?(?!要)",
     re.IGNORECASE,
 )
@@ -53,14 +54,16 @@ _ASSENT = re.compile(
     r"|perfect|brilliant|lovely|understood|noted|no worries|happy to)[.!]",
     re.IGNORECASE,
 )
-_ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{4,}?)吗?？")
+_ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{2,}?)吗?？")
+_LATE_REQUEST = re.compile(r"(?<=\w),? (?:(?:but|so|and) )?(?:can|could|would) you ")
 _SENTENCE = re.compile(r".+?(?:[.?!](?= [^a-z])|[。？！]|$)")
 
 
 _CLAUSE_END = re.compile(
     rf"(?<=[.?!,;] )(?<!\bM[rs]\. )(?<!\bMrs\. )(?<!\bDr\. )(?<!\bSt\. )"
     rf"|(?<=[。？！，；])|(?<=[{HAN}] )(?=[{HAN}])"
-    r"|(?<=\w )(?=(?:(?:so|and|then) )?(?:i'?ll|let me|let'?s|(?:can|could) you)\b)(?<!so )(?<!and )(?<!then )",
+    r"|(?<=\w )(?=(?:(?:so|and|then) )?(?:i'?ll|let me|let'?s|(?:can|could) you|what if|i was thinking)\b)"
+    r"(?<!so )(?<!and )(?<!then )",
     re.IGNORECASE,
 )
 _QUALIFIES = re.compile(
@@ -99,7 +102,8 @@ def without_deadline(task: str, words: str) -> str:
         shorter = (
             re.sub(rf"{bound},? {said}(?=[.,]| and )|^{said}, ", "", task, flags=re.IGNORECASE) if is_idle else task
         )
-    return _finished(shorter) if len(content_words(shorter)) > 1 else task
+    is_whole = all(content_words(part) or part in task for part in _SENTENCE.findall(shorter))
+    return _finished(shorter) if shorter and is_whole else task
 
 
 def as_question(text: str) -> str:
@@ -113,15 +117,16 @@ def as_statement(text: str) -> str:
 
 def as_task(text: str) -> str:
     """ "Could you ring the bank?" and "I'll ring the bank" are both "Ring the bank." """
+    text = _LATE_REQUEST.sub(lambda found: found[0] if qualifies(text[: found.start()]) else ". Could you ", text)
     return _unframed(_ASKED.sub(r"\1\2。", text), _TASK_FRAME)
 
 
 def as_decision(text: str) -> str:
     """A proposal that was adopted is no longer a question."""
     written = _unframed(text, _DECISION_FRAME)
-    if _QUESTION_WORD.match(written) or re.search("[吗嗎呢么]|是不是|要不要", written):
+    if _QUESTION_WORD.match(written) or re.search("[吗嗎么麼谁誰哪]|是不是|要不要", written):
         return written
-    return _finished(written.rstrip("?？"))
+    return _finished(re.sub("呢?[?？]$", "", written))
 
 
 def _unframed(text: str, frame: re.Pattern[str]) -> str:

@@ -1,12 +1,20 @@
 """The shipped heads on plain cases. How well they do on real talk is measured, not tested: docs/measurements.md."""
 
 import datetime as dt
+from dataclasses import replace
 
 import pytest
 
 from minutestream.schemas.corrections import ItemRemoved
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, MinutesRequested
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemWithdrawn, MinutesIssued, TopicSummarised
+from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
+    ItemWithdrawn,
+    MinutesIssued,
+    QuestionRecorded,
+    TopicSummarised,
+)
 from tests.builders import cited, dialogue, only, through
 
 OPENING = "Ola: The delivery van broke down twice last week.\nRaj: The garage says that the gearbox is worn out.\n"
@@ -63,6 +71,43 @@ def test_a_recap_adds_evidence_and_no_second_task(step):
     text = OPENING + "Raj: I'll get a quote for the gearbox." + SMALL_TALK
     (task,) = found(step, ActionRecorded, text + "\nRaj: So, to recap, I'll get the gearbox quote by Friday.")
     assert (task.revision, task.evidence[0], task.due_text) == (2, "utterance:m/2", "by Friday")
+
+
+def test_a_reassigned_task_has_its_last_owner_once(step):
+    request = "Ola: Raj, could you get the gearbox quote by Friday?\nRaj: Sure."
+    handover = "\nMia: Actually, Raj is away on Friday, so give the gearbox quote to me instead.\nRaj: Thanks, Mia."
+    (task,) = found(step, ActionRecorded, OPENING + request + SMALL_TALK + handover)
+    assert (task.owner, task.due) == ("Mia", dt.date(2026, 3, 6))
+
+
+def test_a_reversed_decision_points_at_the_one_that_replaced_it(step):
+    first = "Ola: Then let's lease an electric van.\nRaj: Agreed."
+    second = (
+        "\nRaj: Hang on, the yard has no charger for an electric van."
+        "\nOla: Then forget the electric van, we lease a diesel van instead.\nRaj: Agreed."
+    )
+    decisions = found(step, DecisionRecorded, OPENING + first + SMALL_TALK + second)
+    assert [(d.id, d.status, d.replaced_by) for d in decisions] == [
+        ("D1", "superseded", "D2"),
+        ("D2", "standing", None),
+    ]
+
+
+def test_only_a_question_that_nobody_answers_is_open(step):
+    asked = OPENING + "Ola: And who pays for the repair, us or the leasing company?\n"
+    (question,) = found(step, QuestionRecorded, asked + "Raj: No idea. Nobody knows yet.\nOla: That stays open, then.")
+    assert question.text.endswith("ho pays for the repair, us or the leasing company?")
+    assert found(step, QuestionRecorded, asked + "Raj: They do, it's in the contract.\nOla: Good.") == []
+
+
+def test_a_late_final_reaches_the_minutes_at_the_end(step):
+    lines = dialogue(OPENING + "Raj: I'll call the fleecing company tomorrow." + SMALL_TALK * 5)
+    final = replace(lines[2], text="I'll call the leasing company tomorrow.")
+    events = through(step, [*lines[:2], replace(lines[2], final=False), *lines[3:], final])
+    assert [(task.id, task.text) for task in only(ActionRecorded, events)] == [
+        ("A1", "Call the fleecing company."),
+        ("A1", "Call the leasing company."),
+    ]
 
 
 def test_a_topic_is_written_up_from_its_own_words(step):

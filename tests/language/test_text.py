@@ -4,11 +4,12 @@ from hypothesis import strategies as st
 
 from minutestream.language.cues import opens_agenda_item
 from minutestream.language.entities import entities_in
-from minutestream.language.fillers import tidy
+from minutestream.language.fillers import tidy, without_false_starts
 from minutestream.language.people import name_given_work, named_speaker
+from minutestream.language.pronouns import with_object
 from minutestream.language.sentences import LONGEST, SHORTEST, split_sentences
 from minutestream.language.text import count_words, join, language_of, tokens
-from minutestream.language.wording import as_decision, as_task
+from minutestream.language.wording import as_decision, as_task, clauses_of, without_deadline
 
 
 def test_chinese_is_counted_and_joined_without_spaces():
@@ -119,6 +120,52 @@ def test_a_task_loses_its_frame_but_never_a_condition_or_a_negation(said, writte
 )
 def test_a_decision_keeps_its_meaning(said, written):
     assert as_decision(said) == written
+
+
+@pytest.mark.parametrize(
+    ("task", "deadline", "written"),
+    [
+        ("Ring the bank by Friday.", "by Friday", "Ring the bank."),
+        ("Move the launch to Friday.", "Friday", "Move the launch to Friday."),
+        ("Book a room for Monday.", "for Monday", "Book a room for Monday."),
+        ("下周三之前把报价发给客户。", "下周三之前", "把报价发给客户。"),
+        ("Order it. It'll be in by Friday.", "by Friday", "Order it. It'll be in by Friday."),
+        ("明天上午发报价。", "明天", "明天上午发报价。"),
+    ],
+)
+def test_a_deadline_leaves_a_task_only_where_the_rest_stays_whole(task, deadline, written):
+    assert without_deadline(task, deadline) == written
+
+
+@pytest.mark.parametrize(
+    ("item", "thing", "written"),
+    [
+        ("Send it to Ana.", "the quote", "Send the quote to Ana."),
+        ("Look into them.", "the refunds", "Look into the refunds."),
+        ("Send them to Ana.", "the quote", None),
+        ("Send that quote to Ana.", "the draft", None),
+        ("把它发给客户。", "报价单", "把报价单发给客户。"),
+    ],
+)
+def test_a_thing_takes_only_a_pronouns_place(item, thing, written):
+    assert with_object(item, thing) == written
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [("It is in the sh shared folder.", "It is in the shared folder."), ("Plan b beats a apple on onions.",) * 2],
+)
+def test_a_false_start_goes_and_a_short_word_stays(said, written):
+    assert without_false_starts(said) == written
+
+
+@given(
+    st.lists(st.sampled_from(["ship it, ", "now. ", "上线 ", "吧，", "好。", "i'll go ", "so "]), min_size=1).map(
+        "".join
+    )
+)
+def test_clauses_lose_nothing(text):
+    assert "".join(clauses_of(text)) == text
 
 
 def test_entities_are_names_and_amounts():

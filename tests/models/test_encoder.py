@@ -1,9 +1,14 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from minutestream.errors import ModelError
 from minutestream.models.encoder import Encoder
-from minutestream.models.heads import load_heads
+from minutestream.models.heads import FOLDER, load_heads
+from tests.builders import ENGLISH
 
 
 def test_english_and_chinese_share_one_space(encoder):
@@ -23,3 +28,14 @@ def test_a_model_whose_vectors_differ_from_those_trained_on_is_refused(encoder, 
 def test_a_folder_without_a_model(folder):
     with pytest.raises(ModelError, match="models fetch"):
         Encoder(folder).encode(["Hello."])
+
+
+def test_heads_of_ones_own_name_their_encoder_and_leave_other_meetings_alone(run, encoder, monkeypatch):
+    shutil.copytree(FOLDER, "own")
+    save_file(load_file("own/heads.safetensors"), "own/heads.safetensors", {"encoder": "another/model"})
+    assert load_heads(Path("own")).encoder == "another/model"
+    assert "does not hold heads" in run("sql", "SELECT 1", "--heads", ".").stderr
+
+    run("minutes", ENGLISH, "--meeting", "m")
+    monkeypatch.setattr(encoder, "id", "another/model")
+    assert "was encoded with sentence-transformers/" in run("correct", "remove", "A1", "--meeting", "m").stderr

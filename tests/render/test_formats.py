@@ -3,6 +3,7 @@ import html
 import io
 import json
 import re
+from dataclasses import replace
 
 import docx
 import pytest
@@ -79,6 +80,13 @@ def test_without_times_an_item_names_its_line():
 
 def test_a_reversed_decision_is_struck_out():
     assert "~~Ana~~ (Ana, 1:02; reversed later)" in render(minutes_with("Ana", status="superseded"), "md").decode()
+
+
+def test_a_replaced_decision_names_its_successor_by_its_number_on_the_page():
+    minutes = minutes_with("Ana", status="superseded")
+    (first,) = minutes.decisions
+    decisions = (replace(first, replaced_by="D7"), replace(first, id="D7", status="standing"))
+    assert "1:02; replaced by decision 2)" in render(replace(minutes, decisions=decisions), "md").decode()
 
 
 def test_headings_follow_the_language_asked_for():
