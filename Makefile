@@ -6,10 +6,12 @@ BIN := .venv/bin
 install: .venv/installed
 
 # PyTorch is installed once and then left alone. TORCH_INDEX chooses its build, such as the small one for CPUs.
+# pip compiles a wheel's modules but not an editable project's, and Python may be set never to cache them.
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(if $(TORCH_INDEX),$(BIN)/python -m pip install torch --index-url $(TORCH_INDEX))
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q minutestream
 	touch $@
 
 demo: install

@@ -41,17 +41,17 @@ def statements_of(meetings: Sequence[Meeting], encoder: Encoder) -> list[Stateme
 
 
 def fit_clauses(statements: Sequence[Statement], vocabulary: Hashes) -> dict[str, Array]:
-    shapes, bags, needed = [], [], []
+    shapes, texts, needed = [], [], []
     for statement in statements:
         clauses = clauses_of(without_names(statement.meeting.sentences[statement.place].text, statement.speakers))
         if len(clauses) > 1:
             shapes.append(clause_features(clauses))
-            bags += [known_runs(clause, vocabulary) for clause in clauses]
+            texts += clauses
             said = [set(terms(clause)) for clause in clauses]
             needed += [len(words & statement.written) > NEEDED_SHARE * len(words) for words in said]
-    sizes = np.array([len(bag) for bag in bags])
-    cells = np.repeat(sizes**-0.5, sizes), np.concatenate(bags), [0, *np.cumsum(sizes)]
-    rows = sparse.hstack([sparse.csr_array(cells, (len(bags), len(vocabulary))), np.concatenate(shapes)]).tocsr()
+    runs, sizes = known_runs(texts, vocabulary)
+    cells = np.repeat(sizes**-0.5, sizes), runs, [0, *np.cumsum(sizes)]
+    rows = sparse.hstack([sparse.csr_array(cells, (len(texts), len(vocabulary))), np.concatenate(shapes)]).tocsr()
     (weights,) = LogisticRegression(C=2, fit_intercept=False, max_iter=500).fit(rows, needed).coef_
     words, shape = np.split(weights, [len(vocabulary)])
     return {"clause_words": words.astype(np.float16), "clause_shape": shape.astype(np.float32)}

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from minutestream.language import deadlines_en as en
@@ -38,6 +39,7 @@ _NOT_A_DEADLINE = re.compile(f"{en.NOT_A_DEADLINE}|{zh.NOT_A_DEADLINE}", re.IGNO
 _WEAK_MARKERS = ("on ", "for ")
 
 
+@lru_cache(maxsize=4096)
 def find_deadline(text: str) -> Deadline | None:
     """Of several days in a sentence, one with a marker wins, and then the one said last."""
     candidates = []

@@ -70,6 +70,7 @@ def words_of(text: str) -> tuple[Word, ...]:
     return tuple(words)
 
 
+@lru_cache(maxsize=4096)
 def content_words(text: str) -> frozenset[str]:
     """Without the English plural, so that "quote" meets "quotes"."""
     return frozenset(word.key.removesuffix("s") for word in words_of(text) if word.is_content)

@@ -1,8 +1,8 @@
 """The sentence-transformers encoder: loaded on first use, and from the network only if it is not here yet."""
 
-import atexit
 import gc
 import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -69,6 +69,8 @@ class Encoder:
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # it calls the hub even for a cached model
+        # Triton serves only GPUs. It is slow to import, and reports frozen objects as leaks.
+        sys.modules.setdefault("triton", cast(Any, None))
         gc.disable()  # these imports make millions of objects, and collecting among them takes seconds
         try:
             from sentence_transformers import SentenceTransformer
@@ -86,7 +88,6 @@ class Encoder:
         finally:
             gc.freeze()
             gc.enable()
-            atexit.register(gc.unfreeze)  # Triton reports frozen objects as leaks
         if self._probe_vectors is not None and not _agree(_encode(model, PROBES), self._probe_vectors):
             raise ModelError(
                 f"{self._name} is not the encoder that the classifiers were trained on, which is {self.id}. "

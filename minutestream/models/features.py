@@ -1,6 +1,5 @@
 """What a head sees of each sentence besides its vector: its words, and how it sits in the exchange."""
 
-import math
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from minutestream.language.text import has_han, tokens
+from minutestream.language.text import tokens
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 
@@ -26,11 +25,13 @@ def hashed_runs(text: str) -> Hashes:
     return np.array(sorted(zlib.crc32(run.encode()) for run in runs), np.uint32)
 
 
-def known_runs(text: str, vocabulary: Hashes) -> NDArray[np.intp]:
-    """The places of the sentence's runs in a sorted vocabulary. There is always one: the sentence's edge."""
-    hashes = hashed_runs(text)
+def known_runs(texts: Sequence[str], vocabulary: Hashes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The places of the texts' runs in a sorted vocabulary, and how many each has. There is always one: its edge."""
+    each = [hashed_runs(text) for text in texts]
+    hashes, starts = np.concatenate(each), np.cumsum([0, *map(len, each[:-1])])
     places = np.searchsorted(vocabulary, hashes) % len(vocabulary)
-    return np.compress(vocabulary[places] == hashes, places)
+    is_known = vocabulary[places] == hashes
+    return np.compress(is_known, places), np.add.reduceat(is_known.astype(np.intp), starts)
 
 
 def closing_features(sentences: Sequence[Sentence], earlier_words: int = 0) -> Vectors:
@@ -41,24 +42,16 @@ def closing_features(sentences: Sequence[Sentence], earlier_words: int = 0) -> V
 
 
 def turn_features(sentences: Sequence[Sentence], closing: Vectors | None = None) -> Vectors:
-    rows = []
-    for index, sentence in enumerate(sentences):
-        before = [sentences[index - back] if index >= back else None for back in range(1, LOOK_BACK + 1)]
-        rows.append(
-            [
-                *(other is not None and other.speaker == sentence.speaker for other in before),
-                *(float(other.vector @ sentence.vector) if other else 0.0 for other in before),
-                any(other.content & sentence.content for other in before if other),
-                sentence.index == 0,
-                sentence.speaker is None,
-                math.log1p(sentence.words) / 2,
-                math.log1p(len(sentence.content)),
-                any(mark in sentence.text for mark in "?？"),
-                sentence.text.endswith(("?", "？")),
-                has_han(sentence.text),
-                sentence.deadline is not None,
-                sentence.deadline is not None and sentence.deadline.is_marked,
-            ]
-        )
+    meanings, steps = np.stack([sentence.vector for sentence in sentences]), range(1, LOOK_BACK + 1)
+    speakers = np.array([hash(sentence.speaker) for sentence in sentences])
+    back = np.zeros((len(sentences), 2 * LOOK_BACK + 1), np.float32)
+    for step in steps:
+        back[step:, step - 1] = speakers[step:] == speakers[:-step]
+        back[step:, LOOK_BACK + step - 1] = np.einsum("ij,ij->i", meanings[step:], meanings[:-step])
+    back[:, -1] = [
+        any(sentence.content & other.content for other in sentences[max(0, index - LOOK_BACK) : index])
+        for index, sentence in enumerate(sentences)
+    ]
+    own = np.array([(s.index == 0, s.speaker is None, *s.shape) for s in sentences], np.float32)
     closing = np.zeros((len(sentences), len(CLOSING_WORDS)), np.float32) if closing is None else closing
-    return np.hstack([np.array(rows, dtype=np.float32), closing])
+    return np.hstack([back, own, closing])

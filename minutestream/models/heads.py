@@ -85,9 +85,10 @@ class Heads:
 
     def keeps(self, clauses: Sequence[str]) -> list[float]:
         """For each clause of a statement, the probability that its item needs it."""
-        words = [self._clause_words[known_runs(clause, self._act_runs)] for clause in clauses]
-        logits = clause_features(clauses) @ self._clause_shape + [bag.sum() / len(bag) ** 0.5 for bag in words]
-        return list(sigmoid(logits).tolist())
+        runs, sizes = known_runs(clauses, self._act_runs)
+        words = np.add.reduceat(self._clause_words[runs], np.cumsum(sizes) - sizes) / np.sqrt(sizes)
+        logits = clause_features(clauses) @ self._clause_shape + words
+        return list(sigmoid(logits.astype(np.float32)).tolist())
 
     def subject(self, statement: Sentence, earlier: Sequence[Sentence], speakers: Collection[str]) -> Subject | None:
         """What the statement is most likely about, of the things that were named just before it."""

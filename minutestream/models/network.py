@@ -32,9 +32,8 @@ class Seen(NamedTuple):
     @classmethod
     def of(cls, sentences: Sequence[Sentence], vocabulary: Hashes, closing: Vectors | None = None) -> "Seen":
         vectors = np.stack([sentence.vectors.ravel() for sentence in sentences])
-        bags = [known_runs(sentence.text, vocabulary) for sentence in sentences]
-        sizes = np.array([len(bag) for bag in bags])
-        return cls(vectors, np.concatenate(bags), sizes, turn_features(sentences, closing))
+        runs, sizes = known_runs([sentence.text for sentence in sentences], vocabulary)
+        return cls(vectors, runs, sizes, turn_features(sentences, closing))
 
 
 def alone(weights: Weights, seen: Seen) -> Vectors:
@@ -49,10 +48,9 @@ def alone(weights: Weights, seen: Seen) -> Vectors:
 def in_context(weights: Weights, hidden: Vectors) -> Vectors:
     """The rows, informed by their neighbours."""
     for layer, step in enumerate(DILATIONS):
-        edge = np.zeros((step, hidden.shape[1]), np.float32)
-        padded = np.concatenate([edge, hidden, edge])
-        neighbours = np.hstack([padded[: -2 * step], hidden, padded[2 * step :]])
-        hidden = hidden + _relu(_linear(weights, f"neighbours.{layer}", neighbours))
+        neighbours = np.zeros((len(hidden), 3, hidden.shape[1]), np.float32)
+        neighbours[step:, 0], neighbours[:, 1], neighbours[:-step, 2] = hidden[:-step], hidden, hidden[step:]
+        hidden = hidden + _relu(_linear(weights, f"neighbours.{layer}", neighbours.reshape(len(hidden), -1)))
     return hidden
 
 

@@ -1,10 +1,11 @@
 """A sentence with its vector and its place in the talk: the unit that the heads judge."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 from minutestream.language.deadlines import Deadline, find_deadline
-from minutestream.language.text import count_words
+from minutestream.language.text import count_words, has_han
 from minutestream.language.vocabulary import content_words
 from minutestream.models.vectors import Vectors, unpack
 from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded
@@ -41,6 +42,19 @@ class Sentence:
     @cached_property
     def deadline(self) -> Deadline | None:
         return find_deadline(self.text)
+
+    @cached_property
+    def shape(self) -> tuple[float, ...]:
+        """What the heads see of it alone, besides its words and vectors."""
+        return (
+            math.log1p(self.words) / 2,
+            math.log1p(len(self.content)),
+            any(mark in self.text for mark in "?？"),
+            self.text.endswith(("?", "？")),
+            has_han(self.text),
+            self.deadline is not None,
+            self.deadline is not None and self.deadline.is_marked,
+        )
 
 
 def sentences_of(utterance: UtteranceRecorded, encoded: UtteranceEncoded) -> list[Sentence]:
