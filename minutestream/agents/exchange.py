@@ -21,6 +21,7 @@ SAYS_YES = 0.3
 LIKELY = 0.5
 SURE = 0.8
 CERTAIN = 0.97
+SURER = 0.15
 REPLIES = 4  # sentences in which a reply is looked for
 
 
@@ -47,6 +48,12 @@ class Exchange:
         if kind == "decision":
             return likelihood >= SURE or len(self.sentence.content) > 1
         return likelihood >= LIKELY or self._is_worded_as_task()
+
+    def says_better(self, kind: Kind, first: Sentence) -> bool:
+        """Than the utterance that stated the item just before. Some of a statement's likelihood spills onto those."""
+        places = range(max(0, self.place - REPLIES), self.place)
+        theirs = [getattr(self.all_acts[p], kind) for p in places if self.sentences[p].place[0] == first.place[0]]
+        return bool(theirs) and getattr(self.acts, kind) >= max(theirs) + SURER
 
     def reverses(self) -> bool:
         """Plain words, here or just before, count for half."""

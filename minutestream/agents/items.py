@@ -65,11 +65,14 @@ class _Clerk:
         evidence, name = self._setting.cite(exchange.evidence("decision")), self._ledger.next_id(DecisionRecorded)
         earlier, link = self._closest(exchange, standing)
         is_reversal = link >= RELATED and exchange.reverses() and _distance(exchange, earlier) > 1
-        if earlier and _is_same(exchange, earlier, link) and not is_reversal:
+        is_known = earlier and _is_same(exchange, earlier, link) and not is_reversal
+        if earlier and is_known and not exchange.says_better("decision", earlier.sentences[0]):
             yield replace(earlier.record, evidence=_cited(*earlier.record.evidence, *evidence))
             return
         said, (text, more) = exchange.sentence, phrasing.decision(self._heads, exchange, self._setting)
         evidence += self._setting.cite(more)
+        if earlier and is_known:
+            name, evidence = earlier.record.id, [*evidence, *earlier.record.evidence]
         yield DecisionRecorded(name, 1, text, "standing", said.speaker, said.utterance.start, _cited(*evidence))
         if earlier and is_reversal:
             yield replace(earlier.record, status="superseded", replaced_by=name)
@@ -90,7 +93,11 @@ class _Clerk:
             return new
         goes_on = _distance(exchange, known) <= NEAR
         taker = exchange.sentence.speaker if exchange.acts.owns >= TAKES_ON else None
-        return self._revised_task(known.record, new, taker or known.record.owner or new.owner, is_later_word=goes_on)
+        task = known.record
+        if exchange.says_better("task", known.sentences[0]):
+            evidence = _cited(*new.evidence, *task.evidence)
+            task = replace(task, text=new.text, speaker=new.speaker, start=new.start, evidence=evidence)
+        return self._revised_task(task, new, taker or task.owner or new.owner, is_later_word=goes_on)
 
     def _new_task(self, exchange: Exchange) -> ActionRecorded:
         said, deadline, setting = exchange.sentence, exchange.deadline(), self._setting

@@ -59,7 +59,7 @@ def _with_subject(text: str, heads: Heads, exchange: Exchange, setting: Setting)
     subject = heads.subject(exchange.sentence, earlier, setting.speakers)
     is_thin = len(content_words(text)) <= THIN
     least = NEEDED_SUBJECT if is_thin else WANTED if points_back(text) else UNASKED
-    if subject and subject.likelihood >= least and not _is_vague(subject.phrase.text, setting):
+    if subject and subject.likelihood >= least and _adds_to(text, subject.phrase.text, setting):
         return Worded(_joined(subject, text), (earlier[subject.phrase.mentions[-1].sentence].utterance.id,))
     lead = next((sentence for sentence in reversed(earlier[-3:]) if len(sentence.content) > 1), None)
     if lead and len(content_words(text)) < THIN:  # "Draft one." needs the words that it answers
@@ -69,8 +69,11 @@ def _with_subject(text: str, heads: Heads, exchange: Exchange, setting: Setting)
     return Worded(text)
 
 
-def _is_vague(name: str, setting: Setting) -> bool:
-    return name.startswith(tuple("这那這")) or named_speaker(name, setting.speakers) is not None
+def _adds_to(text: str, subject: str, setting: Setting) -> bool:
+    words = content_words(subject)
+    is_vague = subject.startswith(tuple("这那這")) or named_speaker(subject, setting.speakers) is not None
+    said = content_words(text)
+    return not is_vague and (len(said) <= THIN or 2 * len(words & said) < len(words))
 
 
 def _joined(subject: Subject, text: str) -> str:

@@ -73,6 +73,18 @@ def test_a_recap_adds_evidence_and_no_second_task(step):
     assert (task.revision, task.evidence[0], task.due_text) == (2, "utterance:m/2", "by Friday")
 
 
+def test_a_task_is_worded_from_its_statement_and_not_from_the_remark_before(step):
+    text = """
+        Marta: Last thing, hiring. How did the designer interviews go?
+        Dev: Really well. Both candidates were strong, and the second one's portfolio was the best I've seen.
+        Ines: She also knows payments, which would help with the checkout.
+        Marta: Good. I'll send her the offer letter tomorrow.
+        Dev: Great news.
+    """
+    (task,) = found(step, ActionRecorded, text)
+    assert (task.text, task.speaker, task.evidence[0]) == ("Send her the offer letter.", "Marta", "utterance:m/3")
+
+
 def test_a_reassigned_task_has_its_last_owner_once(step):
     request = "Ola: Raj, could you get the gearbox quote by Friday?\nRaj: Sure."
     handover = "\nMia: Actually, Raj is away on Friday, so give the gearbox quote to me instead.\nRaj: Thanks, Mia."

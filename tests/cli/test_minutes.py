@@ -47,6 +47,12 @@ def test_the_examples_give_cited_minutes(run, file, language, tasks, decided):
     assert len(spans) == 3
 
 
+def test_the_readme_shows_what_the_example_gives(run):
+    shown = (ENGLISH.parents[1] / "README.md").read_text("utf-8").split("```markdown\n")[1].partition("```")[0]
+    assert "## Action items" in shown
+    assert shown in run("minutes", ENGLISH, "--date", "2026-03-03").stdout
+
+
 def test_a_date_given_later_resolves_the_deadlines_and_can_be_changed_back(run):
     task = minutes(run, ENGLISH, "--meeting", "m")["actions"][0]
     assert (task["due"], task["due_text"]) == (None, "by Friday")
