@@ -11,7 +11,7 @@ from minutestream.language.entities import entities_in
 from minutestream.language.fillers import stumbles
 from minutestream.language.people import without_names
 from minutestream.language.text import join, language_of
-from minutestream.language.wording import as_statement
+from minutestream.language.wording import as_summary
 from minutestream.models.acts import Acts
 from minutestream.models.heads import Heads
 from minutestream.models.sentence import Sentence
@@ -91,7 +91,7 @@ def _summary(sentences: Sequence[Sentence], speakers: Collection[str]) -> str:
     """In the order spoken, and with names, since people say "I"."""
     parts, speaker = [], None
     for sentence in sorted(sentences, key=lambda s: (s.utterance.position, s.index)):
-        text = as_statement(without_names(sentence.text, speakers))
+        text = as_summary(without_names(sentence.text, speakers))
         colon = "：" if language_of(text) == "zh" else ": "
         parts.append(f"{sentence.speaker}{colon}{text}" if sentence.speaker not in (speaker, None) else text)
         speaker = sentence.speaker

@@ -20,7 +20,7 @@ _ZH_OPENERS = (
 )
 _POINTED_AT = "个個些样樣边邊里裡儿兒种種一两兩二三四五几幾天次时時会會台批块塊位条條家份张張款套年"  # after 那, "that"
 _OPENERS = re.compile(
-    rf"^(?:(?:{_EN_OPENERS})[,.!:] |(?!(?:{_NEEDS_COMMA}|so far|well over)\b)(?:{_EN_OPENERS}) "
+    rf"^(?!no\. \d)(?:(?:{_EN_OPENERS})[,.!:] |(?!(?:{_NEEDS_COMMA}|so far|well over)\b)(?:{_EN_OPENERS}) "
     rf"|(?:{_ZH_OPENERS})[，。！、]|所以说?|然[后後]呢?|那[么麼]|其实|但是|那(?:就(?!是)|(?![{_POINTED_AT}])))+",
     re.IGNORECASE,
 )
@@ -56,6 +56,7 @@ _ASSENT = re.compile(
 )
 _ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{2,}?)吗?？")
 _LATE_REQUEST = re.compile(r"(?<=\w),? (?:(?:but|so|and) )?(?:can|could|would) you ")
+_SHORT_REPLY = re.compile(rf"(?:[\w']+(?: [\w']{{2,}}){{1,3}}\. |[{HAN}]{{1,5}}。)(?=\w)")
 _SENTENCE = re.compile(r".+?(?:[.?!](?= [^a-z])|[。？！]|$)")
 
 
@@ -113,6 +114,12 @@ def as_question(text: str) -> str:
 
 def as_statement(text: str) -> str:
     return _finished(_trimmed(text))
+
+
+def as_summary(text: str) -> str:
+    """A bare reply in front, such as "I did.", means nothing without its question."""
+    reply = _SHORT_REPLY.match(text)
+    return as_statement(text[reply.end() :] if reply and not content_words(reply[0]) else text)
 
 
 def as_task(text: str) -> str:

@@ -9,7 +9,7 @@ from minutestream.language.people import name_given_work, named_speaker
 from minutestream.language.pronouns import with_object
 from minutestream.language.sentences import LONGEST, SHORTEST, split_sentences
 from minutestream.language.text import count_words, join, language_of, tokens
-from minutestream.language.wording import as_decision, as_task, clauses_of, without_deadline
+from minutestream.language.wording import as_decision, as_summary, as_task, clauses_of, without_deadline
 
 
 def test_chinese_is_counted_and_joined_without_spaces():
@@ -180,3 +180,18 @@ def test_entities_are_names_and_amounts():
         "DHL",
         "深圳",
     ]
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("I did. The third floor is free.", "The third floor is free."),
+        ("还没有。三楼四月才空出来。", "三楼四月才空出来。"),
+        ("Rent doubled. The third floor is free.", "Rent doubled. The third floor is free."),
+        ("No. 5 pump is down.", "No. 5 pump is down."),
+        ("It is Dr. Lee who signs.", "It is Dr. Lee who signs."),
+        ("I did.", "I did."),
+    ],
+)
+def test_a_summary_loses_a_bare_reply_and_nothing_else(said, written):
+    assert as_summary(said) == written
