@@ -57,6 +57,7 @@ def without_names(text: str, speakers: Collection[str]) -> str:
     """The text, less the names by which it addresses people."""
     for speaker in speakers:
         name = _called(speaker).pattern
+        text = re.sub(rf"(?<=[.?!] )(?:{name}), ([a-z])(?![A-Z])", lambda found: found[1].upper(), text)
         text = re.sub(
             rf"(?:^|(?<=[.?!] )|(?<=[，。？]))(?:{name})(?:[,，] ?|(?=你)| (?=(?i:can|could|would) you))", "", text
         )

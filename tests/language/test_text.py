@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from minutestream.language.cues import opens_agenda_item
 from minutestream.language.entities import entities_in
 from minutestream.language.fillers import tidy, without_false_starts
-from minutestream.language.people import name_given_work, named_speaker
+from minutestream.language.people import name_given_work, named_speaker, without_names
 from minutestream.language.pronouns import with_object
 from minutestream.language.sentences import LONGEST, SHORTEST, split_sentences
 from minutestream.language.text import count_words, join, language_of, tokens
@@ -195,3 +195,8 @@ def test_entities_are_names_and_amounts():
 )
 def test_a_summary_loses_a_bare_reply_and_nothing_else(said, written):
     assert as_summary(said) == written
+
+
+def test_a_sentence_that_loses_its_opening_name_still_has_a_capital():
+    assert without_names("Stay seated. Raj, we're behind.", ["Raj"]) == "Stay seated. We're behind."
+    assert without_names("Good. Raj, iPhones are late.", ["Raj"]) == "Good. iPhones are late."
