@@ -75,7 +75,7 @@ def test_what_rests_on_a_fixed_utterance_is_derived_again(van):
     van.correct("utterance", "5", "--speaker", "Mia")
     assert van.tasks("owner")["A2"] == ("Mia",)
     assert "A2\tremoved" in van.correct("utterance", "5", "--text", "I called the leasing company yesterday.")
-    van.correct("utterance", "6", "--text", "I'll book the winter tyres on Monday.")
+    van.correct("utterance", "6", "--text", "I'll send the drivers the new rota by Monday.")
     assert van.tasks("owner") == {"A1": ("Speaker 1",), "A3": ("Speaker 0",)}
     assert van.sql("SELECT speaker, text FROM utterances WHERE id = '5'") == [
         ["Mia", "I called the leasing company yesterday."]
