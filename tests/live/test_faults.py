@@ -4,10 +4,12 @@ import asyncio
 import signal
 import threading
 from collections import Counter
+from contextlib import suppress
 from typing import get_args
 
 from minutestream.client import MeetingEnded, Producer, SpeechReceived
 from minutestream.streams.crash_points import CrashPoint
+from minutestream.streams.kafka.taking import OUTAGES
 from minutestream.topics.catalogue import OUTPUTS
 from tests.builders import ROOT
 from tests.clickhouse_front import Front
@@ -20,21 +22,38 @@ SENTENCES = [line.text for talk in read_talks(min((ROOT / "training/talk").glob(
 
 
 class Speakers(threading.Thread):
-    """Keeps all the meetings talking. Half send JSON with librdkafka, whose hash puts most lines in the wrong place."""
+    """Keeps all the meetings talking. Half send JSON with librdkafka, whose hash puts most lines in the wrong place.
+
+    It stays only a little ahead of the store. At a fixed pace, a slow machine would fall ever further behind.
+    """
 
     def __init__(self, site):
         super().__init__(daemon=True)
         self._site, self.is_done = site, threading.Event()
         self.said = {f"m{number}": [] for number in range(MEETINGS)}
 
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.is_done.set()
+        self.join()
+
     def run(self):
         asyncio.run(self._talk())
 
     async def _talk(self):
         async with Producer(self._site.settings) as producer:
-            while not self.is_done.wait(1.0):
-                await self._round(producer, self._next_line)
+            while not self.is_done.wait(3.0):
+                if not self._is_far_ahead():
+                    await self._round(producer, self._next_line)
             await self._round(producer, lambda *_: (MeetingEnded(), {"type": "meeting.ended"}))
+
+    def _is_far_ahead(self):
+        with suppress(*OUTAGES):
+            return sum(map(len, self.said.values())) - stored(self._site) > MEETINGS
+        return False  # people talk on while the store is down
 
     async def _round(self, producer, next_input):
         lines = []
@@ -67,41 +86,42 @@ def goes_on(site):
     until(lambda: stored(site) > before)
 
 
+def suffer_every_fault(site, broker, store, steady, victim):
+    for point in get_args(CrashPoint):
+        victim.trap(point, signal.SIGKILL)
+        assert victim.exit_status() == -signal.SIGKILL, point
+        victim = site.start_worker()
+        until(lambda: share_the_work(steady, victim))  # noqa: B023
+
+    victim.trap("decided", signal.SIGSTOP)
+    until(lambda: victim.is_trapped() and len(steady.health()["partitions"]) == 4)
+    heads = [site.commits.head(log).seq for log in range(4)]
+    until(lambda: all(site.commits.head(log).seq > seq for log, seq in enumerate(heads)))
+    victim.signal(signal.SIGCONT)
+    until(lambda: "minutestream_lost_commits_total 0.0" not in victim.get("/metrics").text)
+    until(lambda: share_the_work(steady, victim))
+
+    broker.kill()
+    broker.start()
+    goes_on(site)
+    until(lambda: share_the_work(steady, victim))
+
+    store.kill()
+    until(lambda: {worker.health()["status"] for worker in (steady, victim)} == {"waiting"})
+    assert steady.get("/health").status_code == 503
+    store.start()
+    goes_on(site)
+
+    assert victim.stop() == 0
+
+
 def test_every_utterance_is_stored_once_and_every_output_is_published(broker, tmp_path):
     with Front(tmp_path) as store, Site(broker, store.url, tmp_path, partitions=4) as site:
         steady, victim = site.start_worker(), site.start_worker()
         until(lambda: share_the_work(steady, victim))
-        speakers = Speakers(site)
-        speakers.start()
+        with Speakers(site) as speakers:
+            suffer_every_fault(site, broker, store, steady, victim)
 
-        for point in get_args(CrashPoint):
-            victim.trap(point, signal.SIGKILL)
-            assert victim.exit_status() == -signal.SIGKILL, point
-            victim = site.start_worker()
-            until(lambda: share_the_work(steady, victim))  # noqa: B023
-
-        victim.trap("decided", signal.SIGSTOP)
-        until(lambda: victim.is_trapped() and len(steady.health()["partitions"]) == 4)
-        heads = [site.commits.head(log).seq for log in range(4)]
-        until(lambda: all(site.commits.head(log).seq > seq for log, seq in enumerate(heads)))
-        victim.signal(signal.SIGCONT)
-        until(lambda: "minutestream_lost_commits_total 0.0" not in victim.get("/metrics").text)
-        until(lambda: share_the_work(steady, victim))
-
-        broker.kill()
-        broker.start()
-        goes_on(site)
-        until(lambda: share_the_work(steady, victim))
-
-        store.kill()
-        until(lambda: {worker.health()["status"] for worker in (steady, victim)} == {"waiting"})
-        assert steady.get("/health").status_code == 503
-        store.start()
-        goes_on(site)
-
-        assert victim.stop() == 0
-        speakers.is_done.set()
-        speakers.join()
         until(lambda: site.query("SELECT count() FROM meetings WHERE status = 'ended'") == [[MEETINGS]])
         assert dict(site.query("SELECT meeting_id, groupArray(text) FROM utterances GROUP BY 1")) == speakers.said
         assert stored(site) == sum(map(len, speakers.said.values()))
