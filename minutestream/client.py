@@ -27,6 +27,7 @@ from minutestream.schemas.outputs import (
     UtteranceRevised,
     UtterancesReattributed,
 )
+from minutestream.schemas.runs import AnswerGiven, QuestionAsked, RunCancelled
 from minutestream.settings import Settings
 from minutestream.topics.live_minutes import LiveMinutes
 from minutestream.topics.producer import Producer
@@ -34,6 +35,7 @@ from minutestream.topics.subscriber import Subscriber
 
 __all__ = [
     "ActionRecorded",
+    "AnswerGiven",
     "DecisionRecorded",
     "DeploymentRecorded",
     "Event",
@@ -50,7 +52,9 @@ __all__ = [
     "MinutesRequested",
     "MinutestreamError",
     "Producer",
+    "QuestionAsked",
     "QuestionRecorded",
+    "RunCancelled",
     "Settings",
     "SignalObserved",
     "SpeakerRenamed",

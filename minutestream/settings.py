@@ -1,6 +1,7 @@
 """Settings: a flag wins over a MINUTESTREAM_ variable, which wins over minutestream.toml."""
 
 import getpass
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,16 +10,34 @@ from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import AfterValidator, DirectoryPath, Field, FilePath, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+from pydantic import (
+    AfterValidator,
+    DirectoryPath,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
 
 from minutestream.errors import InputError
+from minutestream.tiers import Tier
 
 FILE_NAME = "minutestream.toml"
 TENANT = r"^[^/\x00-\x1f]{1,100}$"
 
-_SECRET = ("clickhouse", "clickhouse_password", "kafka_password", "schema_registry")  # a URL may hold a password
+_SECRET = ("clickhouse", "clickhouse_password", "kafka_password", "schema_registry", "tiers")  # URLs hold passwords
 _HOST = r"(\[[0-9a-fA-F:]+\]|[\w.-]+)(:\d{1,5})?"
+
+Strategy = Literal["retrieval", "full", "recent", "summary"]
 
 
 def _login_name() -> str:
@@ -62,6 +81,14 @@ class Settings(BaseSettings):
     schema_registry: str | None = Field(default=None, repr=False)
     output_encoding: Literal["avro", "json"] = "avro"
 
+    tiers: Annotated[tuple[Tier, ...], NoDecode] = ()  # none: no chat model, and nothing leaves the machine
+    window: int = Field(default=8192, ge=1)  # of the extractive tier, in words
+    context_strategy: Strategy = "retrieval"
+    compact_at: float = Field(default=0.8, gt=0, le=1)
+    compact_to: float = Field(default=0.55, gt=0, le=1, validate_default=True)
+    compaction: Literal["rule", "model"] = "rule"
+    summary_seconds: float = Field(default=20, gt=0, le=240)
+
     idle_seconds: float = Field(default=1800, gt=0)
     metrics: str | None = None  # None: port 9464 on loopback, or any that is free
 
@@ -70,6 +97,25 @@ class Settings(BaseSettings):
     def _is_url(cls, value: str | None) -> str | None:
         if value is not None and not re.fullmatch(rf"https?://([^/]*@)?{_HOST}(/[^?#\s]*)?", value):
             raise ValueError("write it as http://HOST:PORT or https://HOST:PORT")
+        return value
+
+    @field_validator("tiers", mode="before")
+    @classmethod
+    def _from_json(cls, value: object) -> object:
+        return json.loads(value) if isinstance(value, str) else value
+
+    @field_validator("tiers")
+    @classmethod
+    def _have_own_names(cls, tiers: tuple[Tier, ...]) -> tuple[Tier, ...]:
+        if len({"extractive", *(tier.name for tier in tiers)}) <= len(tiers):
+            raise ValueError('each tier needs a name of its own, other than "extractive"')
+        return tiers
+
+    @field_validator("compact_to")
+    @classmethod
+    def _is_lower(cls, value: float, info: ValidationInfo) -> float:
+        if value >= info.data.get("compact_at", 2):
+            raise ValueError("it must be less than compact_at")
         return value
 
     @field_validator("kafka")
@@ -109,7 +155,7 @@ def load_settings(flags: Mapping[str, str | None]) -> Settings:
         problem = error.errors()[0]
         name, cause = problem["loc"][0], problem["msg"].removeprefix("Value error, ")
         is_shown = name in Settings.model_fields and name not in _SECRET
-        shown = f"{name} = {problem['input']!r}" if is_shown else name
+        shown = f"{name} = {problem['input']!r}" if is_shown else ".".join(map(str, problem["loc"]))
         raise InputError(f"the setting {shown} is refused: {cause}.") from None
     except (TOMLDecodeError, UnicodeDecodeError, OSError) as error:
         raise InputError(f"{FILE_NAME} cannot be read: {error}.") from error

@@ -20,6 +20,7 @@ from training.links import link_examples
 from training.meetings import Meeting, encode, invented, public
 from training.moods import fit_moods
 from training.network import Recipe, fit, fit_judge, vocabulary_of
+from training.relevance import Questions, examples_of, fit_relevance, invented_questions, public_questions, with_foreign
 from training.runs import Run
 from training.titles import fit_titles, lexicon_of, title_examples
 from training.vector_cache import CachedEncoder
@@ -27,7 +28,7 @@ from training.wording import fit_clauses, statements_of, subject_examples
 
 ACTS = Recipe(width=96, epochs=7, runs_per_step=8, drop_vectors=0.45, drop_hidden=0.3)
 BOUNDARY = Recipe(width=32, epochs=4, runs_per_step=7, drop_vectors=0.3, drop_hidden=0.2)
-MEMBERS = {"acts": 4, "boundary": 6, "title": 3, "subject": 3, "link": 3}
+MEMBERS = {"acts": 4, "boundary": 6, "title": 3, "subject": 3, "link": 3, "relevance": 5}
 LEAST_MEETINGS = {"acts": 8, "boundary": 20}  # that must say a run of words for it to be in the vocabulary
 SPLICES = 200
 ANONYMOUS_SHARE = 10  # one meeting in so many is also shown without speakers, as plain subtitles come
@@ -67,6 +68,11 @@ def trained_wording(
 def trained_links(talk: Sequence[Meeting], encoder: Encoder) -> Weights:
     examples = list(link_examples(talk, encoder))
     return _judges("link", [fit_judge(examples, epochs=40, seed=seed) for seed in range(MEMBERS["link"])])
+
+
+def trained_relevance(meetings: Sequence[Meeting], questions: Questions, encoder: Encoder, centre: Vectors) -> Weights:
+    examples = [example for meeting in meetings for example in examples_of(meeting, questions, encoder, centre)]
+    return _judges("relevance", [fit_relevance(examples, seed) for seed in range(MEMBERS["relevance"])])
 
 
 def centre_of(meetings: Sequence[Meeting]) -> Vectors:
@@ -115,6 +121,8 @@ def main() -> None:
     weights |= trained_boundary(titled, weights["centre"])
     weights |= trained_wording(talk, titled, encoder, weights["acts_vocabulary"])
     weights |= trained_titles(titled) | trained_links(talk, encoder) | fit_moods(talk)
+    questions = {**invented_questions(), **with_foreign(public_questions(arguments.corpora / "qmsum/train"), HEARINGS)}
+    weights |= trained_relevance(titled, questions, encoder, weights["centre"])
     arguments.out.mkdir(parents=True, exist_ok=True)
     (arguments.out / "heads.safetensors").write_bytes(safetensors.numpy.save(weights, {"encoder": arguments.encoder}))
     (arguments.out / "title_words.json").write_bytes(orjson.dumps(lexicon_of(titled)))

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from minutestream.schemas.events import Body, Event
-from minutestream.schemas.outputs import Output
+from minutestream.schemas.events import Body, Event, Result
 
 State = TypeVar("State")
 
@@ -18,7 +17,7 @@ class Agent(Generic[State]):
     """
 
     evolve: Callable[[State, Body], State]
-    decide: Callable[[State, Body], Sequence[Output]]
+    decide: Callable[[State, Body], Sequence[Result]]
 
     def run(self, state: State, events: Iterable[Event]) -> Iterator[Event]:
         """Each event followed by those that it causes, so that the order never depends on the batch."""

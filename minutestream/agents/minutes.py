@@ -6,18 +6,19 @@ What lies around an utterance that a person fixes is derived again, and so is ev
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from minutestream.agents import edits
+from minutestream.agents import edits, write_up_run
 from minutestream.agents.items import derive
 from minutestream.agents.ledger import revised, with_due_date, with_edits_of
 from minutestream.agents.notes import Notes
 from minutestream.agents.review import reattributed, reviewed
+from minutestream.agents.rewording import keeping_wordings, reworded
 from minutestream.agents.titling import Before
 from minutestream.agents.write_up import write_up
 from minutestream.models.heads import Heads
 from minutestream.models.network import CONTEXT
 from minutestream.models.titles import EARLIER
 from minutestream.schemas.corrections import Correction
-from minutestream.schemas.events import Body
+from minutestream.schemas.events import Body, Result
 from minutestream.schemas.inputs import MeetingDescribed
 from minutestream.schemas.outputs import (
     ActionRecorded,
@@ -27,23 +28,35 @@ from minutestream.schemas.outputs import (
     TopicSummarised,
     TranscriptClosed,
     UtteranceEncoded,
+    UtteranceRecorded,
     UtterancesReattributed,
 )
+from minutestream.schemas.runs import RewriteProposed
 
 
-def decide(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
-    outputs = _outputs(heads, state, event)
+def decide(heads: Heads, state: Notes, event: Body, *, rewrites: bool = False) -> Sequence[Result]:
+    """`rewrites` starts a run for each closed topic, in which a chat model words it again."""
+    outputs: Iterable[Output]
+    if isinstance(event, TopicClosed):
+        return _closed(heads, state, event, rewrites)
+    if isinstance(event, RewriteProposed):
+        outputs = reworded(state, event)
+    elif isinstance(event, Correction):
+        outputs = edits.decide(state, event)
+    else:
+        outputs = keeping_wordings(state, _derived(heads, state, event))
     return [output for output in outputs if not (isinstance(output, ItemRecorded) and output.id in state.removed)]
 
 
-def _outputs(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
+def _derived(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
     match event:
         case UtteranceEncoded(is_revision=False) if state.ripe:
             return list(derive(heads, state.recent, state.ripe, state.ledger.copy(), state))
         # A recogniser's late finals wait for the end: deriving all again for each would take quadratic time.
         case UtteranceEncoded(is_revision=True) | UtterancesReattributed() if state.corrected is not None:
             around = range(state.corrected - CONTEXT, state.corrected + CONTEXT + 1)
-            theirs = [topic for topic in state.topics.values() if state.corrected in _positions(state, topic)]
+            corrected = state.talk.utterances[state.corrected]
+            theirs = [topic for topic in state.topics.values() if corrected in state.said_in(topic)]
             return [*reviewed(heads, state, around), *_topics_again(heads, state, theirs)]
         case UtterancesReattributed():
             return [*reattributed(state), *_topics_again(heads, state, state.topics.values())]
@@ -51,29 +64,29 @@ def _outputs(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
             everything = range(event.utterances)
             topics = state.topics.values() if state.has_revisions else ()
             return [*reviewed(heads, state, everything), *_topics_again(heads, state, topics)]
-        case TopicClosed():
-            titles = [topic.title for topic in state.topics.values()]
-            return [_written_up(heads, state, event.id, range(event.first_position, event.last_position + 1), titles)]
         case MeetingDescribed():
             tasks = (item.record for item in state.ledger.of(ActionRecorded))
             return [record for task in tasks for record in revised(task, with_due_date(task, state.date))]
-    return edits.decide(state, event) if isinstance(event, Correction) else []
+    return []
+
+
+def _closed(heads: Heads, state: Notes, closed: TopicClosed, rewrites: bool) -> list[Result]:
+    said = state.talk.utterances[closed.first_position : closed.last_position + 1]
+    topic = _written_up(heads, state, closed.id, said, [topic.title for topic in state.topics.values()])
+    rewrite = [write_up_run.started(state, "rewrite", topic.id)] * rewrites
+    return [topic, *write_up_run.steps(state, said, topic, heads.encoder), *rewrite]
 
 
 def _topics_again(heads: Heads, state: Notes, topics: Iterable[TopicSummarised]) -> Iterator[TopicSummarised]:
     for topic in topics:
         earlier = list(state.topics.values())[: list(state.topics).index(topic.id)]
-        again = _written_up(heads, state, topic.id, _positions(state, topic), [other.title for other in earlier])
+        again = _written_up(heads, state, topic.id, state.said_in(topic), [other.title for other in earlier])
         yield from revised(topic, with_edits_of(topic, again))
 
 
-def _positions(state: Notes, topic: TopicSummarised) -> range:
-    first, last = state.cited([topic.first, topic.last])
-    return range(first.position, last.position + 1)
-
-
-def _written_up(heads: Heads, state: Notes, topic_id: str, positions: range, titles: list[str]) -> TopicSummarised:
-    said = state.talk.utterances[positions.start : positions.stop]
-    earlier = state.talk.sentences(state.talk.utterances[max(0, positions.start - EARLIER) : positions.start])
+def _written_up(
+    heads: Heads, state: Notes, topic_id: str, said: Sequence[UtteranceRecorded], titles: list[str]
+) -> TopicSummarised:
+    earlier = state.talk.sentences(state.talk.utterances[max(0, said[0].position - EARLIER) : said[0].position])
     before = Before(titles, earlier[-EARLIER:])
     return write_up(heads, topic_id, said, state.talk.sentences(said), state.setting, before)

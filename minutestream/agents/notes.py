@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from minutestream.agents.ledger import Item, Ledger
 from minutestream.agents.setting import Setting
-from minutestream.agents.talk import Talk
+from minutestream.agents.talk import Talk, digest_of
 from minutestream.models.links import LEAD
 from minutestream.models.network import CONTEXT, REACH
 from minutestream.models.sentence import Sentence
@@ -28,6 +28,7 @@ from minutestream.schemas.outputs import (
 @dataclass
 class Notes:
     meeting: str
+    tenant: str = ""
     date: dt.date | None = None
     talk: Talk = field(default_factory=Talk)
     recent: list[Sentence] = field(default_factory=list)  # those not judged yet, with their context
@@ -37,6 +38,7 @@ class Notes:
     removed: set[str] = field(default_factory=set)  # by a person; they stay in the ledger, so that none comes back
     corrected: int | None = None  # the position of the utterance that the latest input fixed
     has_revisions: bool = False
+    worded: dict[str, str] = field(default_factory=dict)  # by a model: a digest of the evidence as it then stood
 
     @property
     def setting(self) -> Setting:
@@ -49,6 +51,10 @@ class Notes:
 
     def cited(self, evidence: Iterable[str]) -> list[UtteranceRecorded]:
         return [self.talk.utterance(name.removeprefix(evidence_id(self.meeting, ""))) for name in evidence]
+
+    def said_in(self, topic: TopicSummarised) -> list[UtteranceRecorded]:
+        first, last = self.cited([topic.first, topic.last])
+        return self.talk.utterances[first.position : last.position + 1]
 
     def item_of(self, record: ItemRecorded) -> Item[ItemRecorded]:
         cited = self.cited(record.evidence)
@@ -75,6 +81,10 @@ def evolve(state: Notes, event: Body) -> Notes:
             state.topics[event.id] = event
         case _:
             _evolve_items(state, event)
+    if isinstance(event, ItemRecorded | TopicSummarised) and event.worded_by:
+        state.worded[event.id] = digest_of(state.cited(event.evidence))
+    elif isinstance(event, ItemRecorded | TopicSummarised | ItemWithdrawn):
+        state.worded.pop(event.id, None)
     return state
 
 

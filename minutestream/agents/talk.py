@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from minutestream.language.names import Names
 from minutestream.models.sentence import Sentence, sentences_of
 from minutestream.schemas.corrections import SpeakerRenamed
-from minutestream.schemas.events import Body
+from minutestream.schemas.events import Body, derive_id
 from minutestream.schemas.inputs import SpeechReceived
 from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, UtteranceRevised, UtterancesReattributed
 
@@ -53,3 +53,8 @@ class Talk:
         self.utterances[utterance.position] = utterance
         if utterance.speaker:
             self._known_as[utterance.speaker] = utterance.speaker
+
+
+def digest_of(said: Iterable[UtteranceRecorded]) -> str:
+    """It changes with any word or speaker."""
+    return derive_id([(utterance.speaker, utterance.text) for utterance in said])

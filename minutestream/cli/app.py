@@ -17,6 +17,7 @@ models = typer.Typer(no_args_is_help=True, help="Manage the sentence encoder.")
 
 Meeting = Annotated[str | None, typer.Option(metavar="ID", help="The meeting's id.")]
 Date = Annotated[str | None, typer.Option(metavar="DAY", help="The meeting's date, such as 2026-03-02.")]
+TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", case_sensitive=False)]
 
 
 def _print_version(is_asked: bool) -> None:
@@ -81,17 +82,58 @@ def actions(
     list_tasks(context.obj, Request(owner, due_by, meeting, every, output_format, out))
 
 
+@app.command()
+def ask(
+    context: typer.Context,
+    question: Annotated[str | None, typer.Argument(help="In English or Chinese.")] = None,
+    meeting: Meeting = None,
+    continues: Annotated[
+        str | None, typer.Option("--continue", metavar="RUN", help="Follow that run up, or reply to its question.")
+    ] = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help='JSON lines, each with "meeting" and "question".')
+    ] = None,
+    output_format: TextOrJson = "text",
+) -> None:
+    """Answer a question about a meeting, live or ended, with citations."""
+    from minutestream.cli.ask import Request, print_answers
+
+    raise typer.Exit(print_answers(context.obj, Request(question, batch, meeting, continues, output_format == "json")))
+
+
+@app.command()
+def trace(
+    context: typer.Context,
+    run: str,
+    why: Annotated[str | None, typer.Option(metavar="ID", help="Only what became of this utterance or item.")] = None,
+    messages: Annotated[bool, typer.Option("--messages", help="Also the exact text that each model saw.")] = False,
+    output_format: TextOrJson = "text",
+) -> None:
+    """Show what a run saw, dropped, called and cost."""
+    from minutestream.cli.ask import print_trace
+
+    print_trace(context.obj, run, why, is_json=output_format == "json", with_messages=messages)
+
+
+@app.command()
+def cancel(context: typer.Context, run: str) -> None:
+    """End a run that is not finished."""
+    from minutestream.cli.ask import cancel_run
+
+    cancel_run(context.obj, run)
+
+
 @app.command("eval")
 def evaluate(
     context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="[minutes] FOLDER", help="It has one JSON file a meeting.")],
+    words: Annotated[list[str], typer.Argument(metavar="[minutes|ask] FOLDER", help="It has one JSON file a meeting.")],
 ) -> None:
-    """Score the minutes of labelled meetings, and store nothing."""
-    from minutestream.cli.evaluate import print_figures
+    """Score the minutes of labelled meetings or the answers about them, and store nothing."""
+    from minutestream.cli.evaluate import print_comparison, print_figures
 
-    if words[:-1] not in ([], ["minutes"]):
-        raise InputError("give one folder: minutestream eval FOLDER")
-    print_figures(context.obj, Path(words[-1]))
+    if words[:-1] not in ([], ["minutes"], ["ask"]):
+        raise InputError("give one folder: minutestream eval [minutes|ask] FOLDER")
+    (print_comparison if words[0] == "ask" and words[1:] else print_figures)(context.obj, Path(words[-1]))
 
 
 @app.command()

@@ -12,11 +12,12 @@ SETTINGS = {
     "--kafka": ("HOST:PORT", "Bootstrap servers; by default, no broker."),
     "--clickhouse": ("URL", "A server; by default, the embedded store."),
 }
-# Those of workers, brokers and servers are explained in docs/operating.md.
+# These are explained in docs/operating.md, docs/context.md and docs/models.md.
 FURTHER = """
     --partitions --topic-prefix --idle-seconds --metrics --output-encoding --schema-registry
     --kafka-tls --kafka-ca-file --kafka-cert-file --kafka-key-file --kafka-sasl --kafka-user
     --clickhouse-user --clickhouse-ca-file
+    --tiers --window --context-strategy --compact-at --compact-to --compaction --summary-seconds
 """.split()
 _SWITCHES = ("--kafka-tls",)
 
@@ -24,7 +25,7 @@ SETTINGS_HELP = "\n".join(
     [
         "\b\nSettings, each also a MINUTESTREAM_ variable and a key in minutestream.toml:",
         *(f"  {f'{flag} {value}':20}{meaning}" for flag, (value, meaning) in SETTINGS.items()),
-        "\n\b\nFor workers, brokers and servers:",
+        "\n\b\nFor workers, brokers, servers and chat models:",
         *(f"  {' '.join(FURTHER[start : start + 4])}" for start in range(0, len(FURTHER), 4)),
     ]
 )

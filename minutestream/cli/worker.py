@@ -5,7 +5,7 @@ import logging
 
 from minutestream.cli.arguments import Flags
 from minutestream.cli.terminal import Terminal
-from minutestream.service.service import encoder_for
+from minutestream.service.service import step_for
 from minutestream.service.working import work
 from minutestream.settings import load_settings
 
@@ -16,4 +16,4 @@ def run_worker(flags: Flags) -> None:
     logging.getLogger("minutestream").setLevel(logging.INFO)
     for library in ("aiokafka", "faust", "mode"):  # they log every retry of an outage that the worker reports once
         logging.getLogger(library).setLevel(logging.CRITICAL)
-    asyncio.run(work(settings, encoder_for(settings, Terminal())))
+    asyncio.run(work(settings, step_for(settings, Terminal())))

@@ -27,12 +27,21 @@ class Label(BaseModel):
     due: dt.date | None = None
 
 
+class Query(BaseModel):
+    """A span is the first and last utterance of an answer. Without any, the meeting does not say."""
+
+    question: str = Field(min_length=1, max_length=limits.QUESTION_CHARACTERS)
+    spans: list[tuple[int, int]]
+    answer: str | None = None
+
+
 class Labelled(BaseModel):
     utterances: list[Said] = Field(min_length=1)
     date: dt.date | None = None
     topic_starts: list[int] | None = None
     decisions: list[Label] | None = None
     actions: list[Label] | None = None
+    queries: list[Query] = []
 
     @model_validator(mode="after")
     def _cites_what_was_said(self) -> Self:

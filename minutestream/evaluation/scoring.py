@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from minutestream.evaluation.labels import Labelled
 from minutestream.evaluation.measures import Figures, Tally, place_of
 from minutestream.render.minutes import Minutes, fold_minutes
-from minutestream.schemas.events import Key, received
+from minutestream.schemas.events import Event, Key, received
 from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingEnded
 from minutestream.streams.embedded import batches
 from minutestream.streams.state import KeyState
@@ -17,11 +17,15 @@ _KEY = Key("evaluation", "meeting", "labelled")
 
 
 def minutes_of(meeting: Labelled, step: Step) -> Minutes:
+    return fold_minutes(_KEY.name, events_of(meeting, step))
+
+
+def events_of(meeting: Labelled, step: Step) -> list[Event]:
     """The agents see the speech and the date, and no label."""
     bodies: list[Input] = [MeetingDescribed(date=meeting.date), *meeting.lines(), MeetingEnded()]
     now, states = dt.datetime.now(dt.UTC), {_KEY: KeyState(_KEY)}
     inputs = [received(_KEY, body, time=now, actor="eval") for body in bodies]
-    return fold_minutes(_KEY.name, (event for batch in batches(inputs) for event in step.run(states, batch)))
+    return [event for batch in batches(inputs) for event in step.run(states, batch)]
 
 
 def score(results: Iterable[tuple[Labelled, Minutes]]) -> dict[str, Figures]:

@@ -47,6 +47,25 @@ def named_speaker(text: str, speakers: Mapping[str, str]) -> str | None:
     return longest.pop() if len(longest) == 1 else None
 
 
+def mentioned_speakers(text: str, speakers: Mapping[str, str]) -> tuple[str, ...]:
+    """Everyone whom the text names. A whole name goes before a part that another person shares."""
+    named = []
+    for speaker in sorted(speakers, key=len, reverse=True):
+        text, found = (
+            re.subn(rf"(?<![A-Za-z])(?i:{re.escape(speaker)})(?![A-Za-z])", " ", text)
+            if len(speaker) > 4
+            else (text, 0)
+        )
+        named += [speakers[speaker]] * bool(found)
+    return tuple(dict.fromkeys([*named, *(speakers[name] for name in speakers if _called(name).search(text))]))
+
+
+def without_mentions(text: str, speakers: Collection[str]) -> str:
+    for speaker in sorted(speakers, key=len, reverse=True):
+        text = re.sub(rf"(?:{_called(speaker).pattern})(?:['’]s)?", " ", text)
+    return text
+
+
 def name_given_work(text: str) -> str | None:
     """Someone who is told to do a thing, and who may not have spoken at all."""
     names = (found["name"] for pattern in _GIVEN_WORK if (found := pattern.search(text)))

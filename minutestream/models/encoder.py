@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,7 @@ class Encoder:
         report: Callable[[str], None] = lambda _: None,
     ) -> None:
         self.id, self._name, self._probe_vectors, self._report = name, source or name, probe_vectors, report
+        self._lock = threading.Lock()  # runs encode their questions on threads of their own
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
         """Two unit vectors for each sentence: its meaning, and its manner.
@@ -44,7 +46,16 @@ class Encoder:
         The manner is the mean of the middle layer. That still tells a request from a report, which the last layer
         was trained to take for paraphrases.
         """
-        return _encode(self._model, sentences)
+        with self._lock:
+            return _encode(self._model, sentences)
+
+    def look_up(self, words: Sequence[str]) -> Vectors:
+        """A unit vector for each word, from the table of tokens alone. It is rough, and thousands of times faster."""
+        with self._lock:
+            table = cast(Any, self._model[0]).auto_model.get_input_embeddings().weight.detach().numpy()
+            pieces = self._model.tokenizer(list(words), add_special_tokens=False)["input_ids"]
+        vectors = np.stack([table[ids].sum(axis=0) for ids in pieces])
+        return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9), np.float32)
 
     def fetch(self, folder: Path | None = None) -> None:
         model = self._model

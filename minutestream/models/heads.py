@@ -28,6 +28,7 @@ from minutestream.models.network import (
     in_context,
     judge,
     sigmoid,
+    softmax,
 )
 from minutestream.models.sentence import Sentence
 from minutestream.models.subjects import subject_phrases
@@ -60,6 +61,7 @@ class Heads:
         self._mood_weight, self._mood_bias = weights["mood_weight"], weights["mood_bias"]
         self._clause_words, self._clause_shape = weights["clause_words"].astype(np.float32), weights["clause_shape"]
         self._subject, self._link, self._lexicon = _members(weights, "subject"), _members(weights, "link"), lexicon
+        self._relevance = _members(weights, "relevance")
         self.centre: Vectors = weights["centre"]  # the mean vector of all training talk
         self.probe_vectors: Vectors = weights["probes"]  # what the right encoder makes of its probe sentences
 
@@ -82,6 +84,12 @@ class Heads:
         """For each item, the probability that the sentence restates it, hands it over or reverses it."""
         rows = [link_features(said, lead, item) for item in items]
         return sigmoid(_logits(self._link, rows)).tolist() if items else []
+
+    def relevance(self, features: Vectors) -> list[float]:
+        """For each recalled sentence, the probability that it holds the answer. What is left is that of none."""
+        if not self._relevance:
+            raise ModelError("these heads cannot answer questions. Train them again (training/README.md).")
+        return list(softmax([*_logits(self._relevance, list(features)), 0.0])[:-1].tolist())
 
     def keeps(self, clauses: Sequence[str]) -> list[float]:
         """For each clause of a statement, the probability that its item needs it."""

@@ -71,6 +71,11 @@ def sigmoid(logits: Vectors) -> Vectors:
     return np.asarray((np.tanh(logits / 2) + 1) / 2)  # tanh cannot overflow
 
 
+def softmax(logits: Sequence[float]) -> Vectors:
+    odds = np.exp(np.array(logits) - max(logits))
+    return np.asarray(odds / odds.sum())
+
+
 def _linear(weights: Weights, name: str, inputs: Vectors) -> Vectors:
     return inputs @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 

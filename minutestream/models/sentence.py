@@ -6,7 +6,7 @@ from functools import cached_property
 
 from minutestream.language.deadlines import Deadline, find_deadline
 from minutestream.language.text import count_words, has_han
-from minutestream.language.vocabulary import content_words
+from minutestream.language.vocabulary import content_words, words_of
 from minutestream.models.vectors import Vectors, unpack
 from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded
 
@@ -38,6 +38,11 @@ class Sentence:
     @cached_property
     def content(self) -> frozenset[str]:
         return content_words(self.text)
+
+    @cached_property
+    def keywords(self) -> list[str]:
+        """Its content words as they were said, repeats included."""
+        return [word.key for word in words_of(self.text) if word.is_content]
 
     @cached_property
     def deadline(self) -> Deadline | None:

@@ -8,7 +8,7 @@ from minutestream.language.names import Names
 from minutestream.language.text import Language, language_of
 from minutestream.render.labels import LABELS
 from minutestream.schemas.corrections import SpeakerRenamed
-from minutestream.schemas.events import BODY_TYPES, Body, Event
+from minutestream.schemas.events import MEETING_TYPES, Body, Event
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
 from minutestream.schemas.outputs import (
     ActionRecorded,
@@ -25,7 +25,7 @@ from minutestream.schemas.outputs import (
     evidence_id,
 )
 
-NEEDED_TYPES = BODY_TYPES.keys() - {"utterance.encoded", "minutes.issued"}
+NEEDED_TYPES = MEETING_TYPES - {"utterance.encoded", "minutes.issued"}
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,11 @@ class MinutesFold:
         self._in_topics = 0
         self._names = Names()
         self._items: dict[str, TopicSummarised | ItemRecorded] = {}
+
+    @property
+    def waiting(self) -> list[SpeechReceived]:
+        """The lines that are stored but are no utterance yet."""
+        return list(self._waiting.values())
 
     def take(self, body: Body) -> None:
         match body:

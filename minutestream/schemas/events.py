@@ -7,9 +7,12 @@ from typing import Literal, NamedTuple
 
 import orjson
 
-from minutestream.schemas import corrections, inputs, letters, outputs
+from minutestream.schemas import corrections, inputs, letters, outputs, runs
 
-Body = inputs.Input | outputs.Output | letters.Letter
+Result = outputs.Output | runs.RunStep
+Body = inputs.Input | Result | letters.Letter
+
+RUN_ID = 16  # characters
 
 
 class EventType(NamedTuple):
@@ -43,11 +46,25 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     outputs.QuestionRecorded: EventType("question.recorded"),
     outputs.ItemWithdrawn: EventType("item.withdrawn"),
     outputs.MinutesIssued: EventType("minutes.issued"),
+    runs.QuestionAsked: EventType("question.asked"),
+    runs.RunCancelled: EventType("run.cancelled"),
+    runs.RunStarted: EventType("run.started"),
+    runs.ContextMeasured: EventType("context.measured"),
+    runs.ContextSelected: EventType("context.selected"),
+    runs.ContextCompacted: EventType("context.compacted"),
+    runs.ContextValidated: EventType("context.validated"),
+    runs.ModelCompleted: EventType("model.completed"),
+    runs.ProviderUsage: EventType("provider.usage"),
+    runs.CheckpointSaved: EventType("checkpoint.saved"),
+    runs.AnswerGiven: EventType("answer.given"),
+    runs.RewriteProposed: EventType("rewrite.proposed"),
+    runs.RunFinished: EventType("run.finished"),
     letters.MessageRefused: EventType("message.refused"),
     letters.MessageForwarded: EventType("message.forwarded"),
     letters.LetterRetried: EventType("letter.retried"),
 }
 BODY_TYPES = {event_type.name: body for body, event_type in EVENT_TYPES.items()}
+MEETING_TYPES = {name for name, body in BODY_TYPES.items() if not issubclass(body, runs.RunRequest | runs.RunStep)}
 
 
 class Key(NamedTuple):
@@ -88,13 +105,18 @@ class Event:
         return self.key.tenant
 
     @property
+    def run(self) -> str:
+        """The run that it belongs to, if any. A question names the run that answers it."""
+        return self.id[:RUN_ID] if isinstance(self.body, runs.QuestionAsked) else getattr(self.body, "run", "")
+
+    @property
     def meetings(self) -> tuple[str, ...]:
         """Those whose content the event is known to hold."""
         if isinstance(self.body, letters.MessageRefused | letters.MessageForwarded):
             return (self.body.meeting,) if self.body.meeting else ()
         return (self.key.name,) if self.key.kind == "meeting" else ()
 
-    def leads_to(self, body: outputs.Output, ordinal: int = 0) -> "Event":
+    def leads_to(self, body: Result, ordinal: int = 0) -> "Event":
         """An event that this one caused. Deciding again after a crash gives the same id."""
         event_id = derive_id(self.id, EVENT_TYPES[type(body)].name, ordinal)
         return Event(event_id, self.key, self.time, self.id, self.correlation, self.actor, body)

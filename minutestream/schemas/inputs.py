@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from minutestream.schemas.corrections import Correction
+from minutestream.schemas.runs import RunRequest
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +86,7 @@ class ToolResultReceived:
     time: dt.datetime
 
 
-Command = MeetingEnded | MinutesRequested | Correction  # each needs a meeting that has begun
+Command = MeetingEnded | MinutesRequested | Correction | RunRequest  # each needs a meeting that has begun
 MeetingInput = MeetingDescribed | SpeechReceived | Command
 ServiceInput = SignalObserved | DeploymentRecorded | IncidentRecorded | ToolResultReceived
 Input = MeetingInput | ServiceInput

@@ -1,7 +1,7 @@
 """What the agents find. Each type has its Avro schema in avro/, under the event type's name.
 
 Times are seconds into the meeting. `evidence` lists evidence ids, best first. `edited` names the fields that a
-person has set, which no agent changes again.
+person has set, which no agent changes again. `worded_by` names the tier whose chat model chose the words.
 """
 
 import datetime as dt
@@ -90,6 +90,7 @@ class TopicSummarised:
     sentiment: Sentiment
     evidence: tuple[str, ...]
     edited: tuple[str, ...] = ()
+    worded_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +106,7 @@ class DecisionRecorded:
     evidence: tuple[str, ...]
     replaced_by: str | None = None  # the decision that superseded it
     edited: tuple[str, ...] = ()
+    worded_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +124,7 @@ class ActionRecorded:
     evidence: tuple[str, ...]
     status: Literal["open", "done"] = "open"
     edited: tuple[str, ...] = ()
+    worded_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +138,7 @@ class QuestionRecorded:
     start: float | None
     evidence: tuple[str, ...]
     edited: tuple[str, ...] = ()
+    worded_by: str | None = None
 
 
 ItemRecorded = DecisionRecorded | ActionRecorded | QuestionRecorded

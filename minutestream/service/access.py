@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-from minutestream.schemas.events import Event
+from minutestream.schemas.events import Event, Key
 from minutestream.settings import Settings
 from minutestream.store.database import Database
 from minutestream.store.embedded import open_embedded
@@ -13,6 +13,7 @@ from minutestream.store.migrations import rebuild_views
 from minutestream.store.server import open_server
 
 Send = Callable[[Sequence[Event]], None]
+Finish = Callable[[Key, str | None], None]
 
 
 class Access(Protocol):
@@ -27,11 +28,15 @@ class Access(Protocol):
     def send(self, inputs: Sequence[Event]) -> None:
         """Returns when they are stored."""
 
+    def finish(self, key: Key, run: str | None) -> None:
+        """Do the meeting's unfinished runs, or one of them. With a broker, they are left to the workers."""
+
 
 @dataclass(frozen=True)
 class Direct:
     database: Database
     sender: Send
+    finisher: Finish = lambda *_: None
 
     def fetch(self, sql: str, parameters: Mapping[str, object]) -> bytes:
         return self.database.fetch(sql, parameters)
@@ -44,6 +49,9 @@ class Direct:
 
     def send(self, inputs: Sequence[Event]) -> None:
         self.sender(inputs)
+
+    def finish(self, key: Key, run: str | None) -> None:
+        self.finisher(key, run)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import TypeVar
 
-from minutestream.schemas.events import Event
+from minutestream.schemas.events import Event, Key
 from minutestream.service.access import Access, Direct
 from minutestream.service.socket import Guest, HolderGoneError, hosting
 from minutestream.settings import Settings
@@ -27,6 +27,7 @@ class Home:
         self._settings, self._step, self._stack = settings, step, stack
         self._guest = Guest(settings.home)
         self._own: Direct | None = None
+        self._runtime: EmbeddedRuntime | None = None
 
     def is_shared(self) -> bool:
         """Whether a worker's commits could be seen here."""
@@ -43,6 +44,13 @@ class Home:
 
     def send(self, inputs: Sequence[Event]) -> None:
         self._use(lambda access: access.send(inputs))
+
+    def finish(self, key: Key, run: str | None) -> None:
+        self._use(lambda access: access.finish(key, run))
+
+    def drain(self) -> None:
+        if self._runtime:
+            self._runtime.drain()
 
     def _use(self, call: Callable[[Access], Result]) -> Result:
         if self._own is None and self._settings.clickhouse:
@@ -66,4 +74,6 @@ class Home:
         self._stack.enter_context(hosting(home, self._own))
 
     def _direct(self, database: Database) -> Direct:
-        return Direct(database, EmbeddedRuntime(CommitLog(database), self._step).send)
+        self._runtime = EmbeddedRuntime(CommitLog(database), self._step, self._settings)
+        self._stack.callback(self._runtime.close)
+        return Direct(database, self._runtime.send, self._runtime.finish)

@@ -12,11 +12,12 @@ from minutestream.models.encoder import Encoder
 from minutestream.models.heads import load_heads
 from minutestream.render.minutes import NEEDED_TYPES, Minutes, fold_minutes
 from minutestream.schemas.corrections import Correction
-from minutestream.schemas.events import Key
+from minutestream.schemas.events import Event, Key
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
 from minutestream.schemas.records import Record
 from minutestream.service.admission import check_continues, check_is_same
 from minutestream.service.home import Home
+from minutestream.service.runs import Runs, no_such_meeting
 from minutestream.service.submission import Given, Submission, address
 from minutestream.service.through_kafka import ThroughKafka, through_kafka, wait_until_stored
 from minutestream.settings import Settings
@@ -42,6 +43,7 @@ class Service:
     def __init__(self, settings: Settings, home: Home, kafka: ThroughKafka | None, reporter: Reporter) -> None:
         self._settings, self._home, self._kafka, self._reporter = settings, home, kafka, reporter
         self.reader = LogReader(home.fetch)
+        self.runs = Runs(settings, self.reader, self._send_now, home.finish if kafka is None else lambda *_: None)
 
     def take_transcript(self, messages: Sequence[Message], given: Given) -> str:
         """Store one whole meeting and end it. Returns its id."""
@@ -61,6 +63,7 @@ class Service:
         self._note_reopening(key, stored, submissions[key])
         self.send(submissions, until_stored=True)
         self.send({key: Submission(inputs=[MeetingEnded()])}, until_stored=True)
+        self._await_rewrites(key)
         return key.name
 
     def address(self, messages: Sequence[Message], given: Given) -> dict[Key, Submission]:
@@ -114,10 +117,7 @@ class Service:
     def minutes(self, meeting: str) -> Minutes:
         if events := self.reader.history(self._key(meeting), NEEDED_TYPES):
             return fold_minutes(meeting, events)
-        raise InputError(
-            f"the tenant {self._settings.tenant!r} has no meeting {meeting!r}. "
-            'List them with: minutestream sql "SELECT tenant, meeting_id, title FROM meetings"'
-        )
+        raise no_such_meeting(self._key(meeting))
 
     def query(self, sql: str, output_format: str) -> bytes:
         return self._home.query(sql, output_format)
@@ -130,6 +130,20 @@ class Service:
             fold(key, events := self.reader.history(key))
             yield fold_minutes(key.name, events)
             self._reporter.progress(done / len(keys))
+
+    def _send_now(self, event: Event) -> None:
+        self._need_a_workers_store()
+        if self._kafka:
+            wait_until_stored(self.reader, self._kafka.send([event]))
+        else:
+            self._home.send([event])
+
+    def _await_rewrites(self, key: Key) -> None:
+        if self._settings.tiers:
+            self._reporter.working("A chat model is rewording the topics")
+        self.runs.wait_for_all(key)
+        if self._settings.tiers and (reasons := self.runs.degraded_rewrites(key)):
+            self._reporter.note(f"{len(reasons)} topics keep the speakers' own words. The last: {reasons[-1]}.")
 
     def _key(self, meeting: str) -> Key:
         return Key(self._settings.tenant, "meeting", meeting)
@@ -163,9 +177,15 @@ def encoder_for(settings: Settings, reporter: Reporter) -> Encoder:
     return Encoder(heads.encoder, settings.encoder, heads.probe_vectors, reporter.working)
 
 
+def step_for(settings: Settings, reporter: Reporter) -> Step:
+    rewrites = any("rewrite" in tier.jobs for tier in settings.tiers)
+    return Step(encoder_for(settings, reporter), load_heads(settings.heads), rewrites=rewrites)
+
+
 @contextmanager
 def open_service(settings: Settings, reporter: Reporter) -> Iterator[Service]:
     with ExitStack() as stack:
-        home = Home(settings, Step(encoder_for(settings, reporter), load_heads(settings.heads)), stack)
+        home = Home(settings, step_for(settings, reporter), stack)
         kafka = stack.enter_context(through_kafka(settings)) if settings.kafka else None
         yield Service(settings, home, kafka, reporter)
+        home.drain()

@@ -19,7 +19,7 @@ from typing import Any
 import orjson
 
 from minutestream import errors
-from minutestream.schemas.events import Event
+from minutestream.schemas.events import Event, Key
 from minutestream.schemas.records import from_json, to_json
 from minutestream.service.access import Access
 from minutestream.store.lock import WAIT_SECONDS
@@ -54,6 +54,9 @@ class Guest:
 
     def send(self, inputs: Sequence[Event]) -> None:
         self._call("send", [to_json(event).decode() for event in inputs])
+
+    def finish(self, key: Key, run: str | None) -> None:
+        self._call("finish", str(key), run)
 
     def _call(self, *request: object) -> bytes:
         try:
@@ -113,6 +116,8 @@ def _reply(access: Access, request: list[Any]) -> tuple[dict[str, object], bytes
                 access.rebuild_views()
             case ["send", inputs]:
                 access.send([from_json(event) for event in inputs])
+            case ["finish", key, run]:
+                access.finish(Key.parse(key), run)
     except errors.MinutestreamError as error:
         return {"error": type(error).__name__, "message": str(error)}, b""
     except Exception as error:  # with no reply, the guest would try again for ever

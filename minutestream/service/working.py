@@ -7,8 +7,6 @@ from contextlib import AsyncExitStack, suppress
 from typing import TypeVar
 
 from minutestream.errors import UnreachableError
-from minutestream.models.encoder import Encoder
-from minutestream.models.heads import load_heads
 from minutestream.service.access import Direct, open_database
 from minutestream.service.socket import hosting
 from minutestream.service.through_kafka import through_kafka, wait_until_stored
@@ -22,7 +20,7 @@ from minutestream.topics.connection import client_options
 Result = TypeVar("Result")
 
 
-async def work(settings: Settings, encoder: Encoder) -> None:
+async def work(settings: Settings, step: Step) -> None:
     client_options(settings)  # refuses bad settings before anything is opened
     stopping, health = asyncio.Event(), Health()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -45,11 +43,11 @@ async def work(settings: Settings, encoder: Encoder) -> None:
                 kafka = stack.enter_context(through_kafka(settings))
                 access = Direct(database, lambda inputs: wait_until_stored(commits, kafka.send(inputs)))
                 stack.enter_context(hosting(settings.home, access))
-            worker = Worker(settings, commits, Step(encoder, load_heads(settings.heads)), health)
+            worker = Worker(settings, commits, step, health)
             stack.push_async_callback(worker.close)
             await once_reachable(worker.prepare)
             health.joining()
-            await asyncio.to_thread(encoder.fetch)  # before joining, so that no partition waits for it
+            await asyncio.to_thread(step.encoder.fetch)  # before joining, so that no partition waits for it
             if not stopping.is_set():
                 await worker.run(stopping)
 

@@ -17,6 +17,7 @@ class Checkpoint:
     positions: Mapping[str, Position] = field(default_factory=dict)  # by the topic's name on the broker
     published: int = 0  # the commit up to which the broker has every output
     open_since: int = 0  # no meeting that is open was last heard before this commit
+    runs_since: int = 0  # no unfinished run began before this commit; 0 where there is none
 
 
 class Head(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cached_property
 import orjson
 from pydantic import TypeAdapter
 
-from minutestream.schemas.events import BODY_TYPES, Event, Key
+from minutestream.schemas.events import BODY_TYPES, MEETING_TYPES, Event, Key
 from minutestream.schemas.records import Record
 from minutestream.store.checkpoint import Checkpoint, Head
 from minutestream.store.rows import READ, event_of
@@ -35,7 +35,17 @@ _HEAD = """
       AND seq = (SELECT seq FROM commits WHERE log = {log:UInt16} ORDER BY log DESC, seq DESC LIMIT 1)
     ORDER BY _block_number LIMIT 1
 """
-_HISTORY = f"SELECT {READ} {_winners('key = {key:String} AND type IN {types:Array(String)}')} ORDER BY seq, ordinal"
+_HISTORY = f"""
+    SELECT {READ} {_winners("key = {key:String} AND seq > {after:UInt64} AND type IN {types:Array(String)}")}
+    ORDER BY seq, ordinal
+"""
+_HAS = "SELECT 1 FROM commits WHERE log = {log:UInt16} AND key = {key:String} AND run = '' LIMIT 1"
+_STEPS = f"SELECT {READ} {_winners('key = {key:String} AND run IN {runs:Array(String)}')} ORDER BY seq, ordinal"
+_KEY_OF_RUN = "SELECT key FROM commits WHERE tenant = {tenant:String} AND run = {run:String} LIMIT 1"
+_UNFINISHED = f"""
+    SELECT key, run {_winners("seq >= {since:UInt64} AND type IN ('run.started', 'run.finished')")}
+    GROUP BY key, run HAVING countIf(type = 'run.finished') = 0 ORDER BY min(seq)
+"""
 _BETWEEN = f"""
     SELECT {READ} FROM commits
     WHERE log = {{log:UInt16}} AND seq > {{after:UInt64}} AND seq <= {{until:UInt64}}
@@ -50,7 +60,9 @@ _OPEN = f"""
     SELECT key, max(seq) AS heard {_winners("seq >= {since:UInt64} AND type IN {types:Array(String)}")}
     GROUP BY key HAVING argMax(type, (seq, ordinal)) = 'speech.received'
 """
-_MEETINGS = "SELECT DISTINCT meeting_id FROM events WHERE tenant = {tenant:String} AND meeting_id != '' ORDER BY 1"
+_MEETINGS = """
+    SELECT DISTINCT meeting_id FROM events WHERE tenant = {tenant:String} AND meeting_id != '' AND run = '' ORDER BY 1
+"""
 _LETTERS = """
     SELECT id, time, topic, origin, meeting_id, toUInt32(size) AS size, reason FROM dead_letters
     WHERE tenant = {tenant:String} AND NOT retried
@@ -81,7 +93,29 @@ class LogReader:
 
     def history(self, key: Key, types: Collection[str] = BODY_TYPES) -> list[Event]:
         """The key's events, in order."""
-        return list(map(event_of, self._rows(_HISTORY, log=self.log_of(key), key=str(key), types=list(types))))
+        return self.history_after(key, 0, types)[0]
+
+    def history_after(self, key: Key, seq: int, types: Collection[str] = MEETING_TYPES) -> tuple[list[Event], int]:
+        """Those of later commits, and the last of those commits."""
+        rows = self._rows(_HISTORY, log=self.log_of(key), key=str(key), after=seq, types=list(types))
+        return list(map(event_of, rows)), int(rows[-1]["seq"]) if rows else seq
+
+    def has(self, key: Key) -> bool:
+        return bool(self._rows(_HAS, log=self.log_of(key), key=str(key)))
+
+    def steps(self, key: Key, *runs: str) -> list[Event]:
+        chunks = (list(runs[start : start + IDS_A_QUERY]) for start in range(0, len(runs), IDS_A_QUERY))
+        rows = (row for chunk in chunks for row in self._rows(_STEPS, log=self.log_of(key), key=str(key), runs=chunk))
+        return list(map(event_of, rows))
+
+    def key_of_run(self, tenant: str, run: str) -> Key | None:
+        return next((Key.parse(row["key"]) for row in self._rows(_KEY_OF_RUN, tenant=tenant, run=run)), None)
+
+    def unfinished_runs(self, log: int, since: int) -> dict[Key, list[str]]:
+        runs: dict[Key, list[str]] = {}
+        for row in self._rows(_UNFINISHED, log=log, since=since) if since else []:
+            runs.setdefault(Key.parse(row["key"]), []).append(row["run"])
+        return runs
 
     def between(self, log: int, after: int, until: int, types: Collection[str]) -> list[Event]:
         """The events of the commits after one, up to and including another."""

@@ -11,10 +11,10 @@ from minutestream.schemas.records import Record, binary_field, from_record, to_r
 _ENVELOPE = ("id", "type", "version", "tenant", "key", "time", "cause", "correlation", "actor")
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 
-WRITTEN = (*_ENVELOPE, "meetings", "data", "bytes")
+WRITTEN = (*_ENVELOPE, "meetings", "run", "data", "bytes")
 # Rows are read as JSON, which reaches a guest of the embedded store as it is.
 READ = """
-    id, type, key, toUnixTimestamp64Micro(time) AS micros, cause, correlation, actor,
+    seq, id, type, key, toUnixTimestamp64Micro(time) AS micros, cause, correlation, actor,
     data, base64Encode(bytes) AS base64
 """
 
@@ -22,11 +22,26 @@ READ = """
 def event_cells(event: Event) -> list[object]:
     record = to_record(event)
     binary = record["data"].pop(binary_field(event.type), b"")
-    return [*(record[name] for name in _ENVELOPE), list(event.meetings), orjson.dumps(record["data"]).decode(), binary]
+    data = orjson.dumps(record["data"]).decode()
+    return [*(record[name] for name in _ENVELOPE), list(event.meetings), event.run, data, binary]
 
 
 def checkpoint_cells(data: object) -> list[object]:
-    return ["", "checkpoint", 1, "", "", dt.datetime.now(dt.UTC), None, "", "", [], orjson.dumps(data).decode(), b""]
+    return [
+        "",
+        "checkpoint",
+        1,
+        "",
+        "",
+        dt.datetime.now(dt.UTC),
+        None,
+        "",
+        "",
+        [],
+        "",
+        orjson.dumps(data).decode(),
+        b"",
+    ]
 
 
 def event_of(row: Record) -> Event:

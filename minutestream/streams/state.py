@@ -20,7 +20,7 @@ class KeyState:
         self.encoder: str | None = None  # of its stored vectors
         self.transcript = transcript.Transcript()
         self.segmenter = segmenter.Segmenter()
-        self.notes = notes.Notes(key.name)
+        self.notes = notes.Notes(key.name, key.tenant)
         self.issuer = issuer.Issuer(MinutesFold(key.name))
         self._finals: Counter[str | None] = Counter()  # by source
         self._has_ended = False

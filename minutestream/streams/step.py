@@ -15,20 +15,20 @@ from minutestream.streams.state import KeyState
 
 
 class Step:
-    def __init__(self, encoder: Encoder, heads: Heads) -> None:
-        self._encoder = encoder
+    def __init__(self, encoder: Encoder, heads: Heads, *, rewrites: bool = False) -> None:
+        self.encoder, self.heads = encoder, heads
         self._transcript = Agent(transcript.evolve, transcript.decide)
         self._segmenter = Agent(segmenter.evolve, partial(segmenter.decide, heads))
-        self._minutes = Agent(notes.evolve, partial(minutes.decide, heads))
+        self._minutes = Agent(notes.evolve, partial(minutes.decide, heads, rewrites=rewrites))
 
     def run(self, states: Mapping[Key, KeyState], inputs: Sequence[Event]) -> list[Event]:
         """The states move on in place. Unless the result is then committed, they must be thrown away."""
         events = [admitted for event in inputs if (admitted := states[event.key].admit(event))]
         for key in {event.key for event in events}:
-            if (used := states[key].encoder) not in (None, self._encoder.id):
+            if (used := states[key].encoder) not in (None, self.encoder.id):
                 raise InputError(f"meeting {key.name!r} was encoded with {used}. Change it with the heads for that.")
         events = _through(self._transcript, lambda key: states[key].transcript, events)
-        events = with_vectors(events, self._encoder)
+        events = with_vectors(events, self.encoder)
         events = _through(self._segmenter, lambda key: states[key].segmenter, events)
         events = _through(self._minutes, lambda key: states[key].notes, events)
         return list(_with_whole_minutes(states, events))

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from minutestream.schemas.events import Event, Key
+from minutestream.agents import lifecycle
+from minutestream.schemas.events import MEETING_TYPES, Event, Key
 from minutestream.schemas.inputs import SpeechReceived
 from minutestream.schemas.outputs import TranscriptClosed
+from minutestream.schemas.runs import QuestionAsked, RewriteProposed, RunStarted
 from minutestream.store.checkpoint import Checkpoint, Head
 from minutestream.store.commit_log import CommitLog
 from minutestream.streams import crash_points
@@ -19,6 +21,9 @@ class LogWriter:
         self.head = Head(0, Checkpoint())  # the commit that the rest reflects
         self.open_meetings: Mapping[Key, int] = {}  # each with the commit in which it was last heard
         self.states: dict[Key, KeyState] = {}  # of open meetings only, each loaded when its next input comes
+        self.runs: lifecycle.Runs = {}  # those that are not finished
+        self._began: dict[str, int] = {}  # for each of them, a commit that is not after its first
+        self._started: list[lifecycle.Run] = []
         self.refresh()
 
     def refresh(self) -> None:
@@ -26,28 +31,60 @@ class LogWriter:
         head = self._commits.head(self._log)
         if head.seq != self.head.seq:
             self.open_meetings = self._commits.open_meetings(self._log, head.checkpoint.open_since)
-            self.head, self.states = head, {}
+            runs: lifecycle.Runs = {}
+            for key, names in self._commits.unfinished_runs(self._log, head.checkpoint.runs_since).items():
+                for event in self._commits.steps(key, *names):
+                    lifecycle.evolve(runs, event)
+            self.head, self.states, self.runs = head, {}, runs
+            self._began = dict.fromkeys(runs, head.checkpoint.runs_since)
+
+    def take_started(self) -> list[lifecycle.Run]:
+        """The attempts that this writer has stored since it was last asked. They are this process's to do."""
+        started, self._started = self._started, []
+        return started
 
     def write(self, inputs: Sequence[Event], checkpoint: Checkpoint) -> list[Event] | None:
         """The events that were stored. None means that another writer came first, and that the head has moved."""
         # 1. Take the states out of memory: if anything below fails, they are ahead of the store.
+        runs = dict(self.runs)
+        steps = self._admit_to(runs, [event for event in inputs if event.run])
+        inputs = [event for event in inputs if not event.run] + [
+            e for e in steps if isinstance(e.body, RewriteProposed)
+        ]
         states = self._take_states(inputs)
         # 2. Decide. A crash here has stored nothing, and the same inputs lead to the same events next time.
         events = self._step.run(states, inputs)
+        for event in events:
+            lifecycle.evolve(runs, event)
+        events += [event for event in steps if not isinstance(event.body, RewriteProposed)]
         crash_points.reached("decided")
         # 3. Commit the inputs, their results and the checkpoint together. After a crash here, the inputs are repeats.
         if events or checkpoint != self.head.checkpoint:
             seq = self.head.seq + 1
             still_open = _still_open(self.open_meetings, events, seq)
-            head = Head(seq, replace(checkpoint, open_since=min(still_open.values(), default=seq)))
+            open_since = min(still_open.values(), default=seq)
+            began = {run: self._began.get(run, seq) for run in runs}
+            head = Head(seq, replace(checkpoint, open_since=open_since, runs_since=min(began.values(), default=0)))
             if not self._commits.commit(self._log, head, events):
                 self.refresh()
                 return None
             crash_points.reached("committed")
-            self.head, self.open_meetings = head, still_open
+            self.head, self.open_meetings, self.runs, self._began = head, still_open, runs, began
+            self._started += [runs[e.run] for e in events if isinstance(e.body, RunStarted) and e.run in runs]
         # 4. Adopt the states. An ended meeting leaves memory.
         self.states |= {key: state for key, state in states.items() if key in self.open_meetings}
         return events
+
+    def _admit_to(self, runs: lifecycle.Runs, inputs: Sequence[Event]) -> list[Event]:
+        """A run's events need none of its meeting's state, so a question folds nothing here."""
+        asked = self._commits.stored(self._log, [event.id for event in inputs if isinstance(event.body, QuestionAsked)])
+        admitted = []
+        for event in (event for event in inputs if event.id not in asked):
+            asked.add(event.id)
+            for result in lifecycle.admit(runs, event):
+                lifecycle.evolve(runs, result)
+                admitted.append(result)
+        return admitted
 
     def _take_states(self, inputs: Sequence[Event]) -> dict[Key, KeyState]:
         """A service never ends, so its history is not folded: only these inputs are looked up."""
@@ -58,7 +95,7 @@ class LogWriter:
         }
 
     def _take_meeting(self, key: Key) -> KeyState:
-        return self.states.pop(key, None) or fold(key, self._commits.history(key))
+        return self.states.pop(key, None) or fold(key, self._commits.history(key, MEETING_TYPES))
 
 
 def _still_open(before: Mapping[Key, int], events: Sequence[Event], seq: int) -> dict[Key, int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from minutestream.errors import InputError
-from minutestream.schemas import inputs, letters, outputs
+from minutestream.schemas import inputs, letters, outputs, runs
 from minutestream.schemas.corrections import Correction
 from minutestream.schemas.events import EVENT_TYPES, Body
 
@@ -39,8 +39,8 @@ COMMANDS = Topic(
     "input",
     "meeting",
     WEEK,
-    "Requests about a meeting, and corrections to it. Each is taken after the speech that was sent before it.",
-    (inputs.MeetingDescribed, inputs.MeetingEnded, inputs.MinutesRequested, *get_args(Correction)),
+    "Questions about a meeting, and corrections to it. Each is taken after the speech that was sent before it.",
+    (inputs.MeetingDescribed, inputs.MeetingEnded, inputs.MinutesRequested, *get_args(Correction | runs.RunRequest)),
 )
 TOOL_RESULTS = Topic("tool.results", "input", "service", WEEK, "Outcomes of tool calls.", (inputs.ToolResultReceived,))
 SIGNALS = Topic(
@@ -75,12 +75,21 @@ MINUTES = Topic(
         outputs.MinutesIssued,
     ),
 )
+ANSWERS = Topic("meeting.answers", "output", "meeting", WEEK, "The answer to each question.", (runs.AnswerGiven,))
+RUNS = Topic(
+    "meeting.runs",
+    "output",
+    "meeting",
+    WEEK,
+    "Each step of each run: what was measured, selected, compacted, validated, replied, used and saved.",
+    tuple(step for step in get_args(runs.RunStep) if step is not runs.AnswerGiven),
+)
 DEAD_LETTERS = Topic(
     "dead.letters", "output", "partition", MONTH, "Refused messages, with the reason.", (letters.MessageRefused,)
 )
 
 INPUTS = (SPEECH, COMMANDS, TOOL_RESULTS, SIGNALS)
-OUTPUTS = (UTTERANCES, SEGMENTS, MINUTES, DEAD_LETTERS)
+OUTPUTS = (UTTERANCES, SEGMENTS, MINUTES, ANSWERS, RUNS, DEAD_LETTERS)
 CATALOGUE = INPUTS + OUTPUTS
 
 

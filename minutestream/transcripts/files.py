@@ -23,12 +23,20 @@ _NOT_TEXT = "it is not a text file, or it is cut off inside a character. Give a 
 def read_file(path: Path) -> Reading:
     """All of the file or, if any part of it is refused, an InputError that names the file, the place and the cause."""
     with place(str(path)):
-        try:
-            limits.check_size("the file", path.stat().st_size, limits.FILE_BYTES, "bytes")
-            with path.open("rb") as file:
-                return read_bytes(read_all(file))
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}.") from error
+        return read_bytes(_bytes_of(path))
+
+
+def read_text(path: Path) -> str:
+    return _text_of(_bytes_of(path))
+
+
+def _bytes_of(path: Path) -> bytes:
+    try:
+        limits.check_size("the file", path.stat().st_size, limits.FILE_BYTES, "bytes")
+        with path.open("rb") as file:
+            return read_all(file)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}.") from error
 
 
 def read_all(file: BufferedIOBase, begun: bytes = b"") -> bytes:
@@ -39,8 +47,7 @@ def read_all(file: BufferedIOBase, begun: bytes = b"") -> bytes:
 
 
 def read_bytes(data: bytes) -> Reading:
-    text = word.text_of(data) if data.startswith(word.SIGNATURE) else _decode(data)
-    text = re.sub(r"\r+\n|[\r\x0b\x0c]", "\n", text).lstrip("\ufeff")
+    text = _text_of(data)
     if not text.strip():
         raise InputError("the file is empty.")
     if json_files.is_json(text):
@@ -51,6 +58,11 @@ def read_bytes(data: bytes) -> Reading:
     if all(isinstance(message.body, MeetingDescribed) and not message.name for message in reading.messages):
         raise InputError("the file holds no speech.")
     return _settled(reading)
+
+
+def _text_of(data: bytes) -> str:
+    text = word.text_of(data) if data.startswith(word.SIGNATURE) else _decode(data)
+    return re.sub(r"\r+\n|[\r\x0b\x0c]", "\n", text).lstrip("\ufeff")
 
 
 def _decode(data: bytes) -> str:

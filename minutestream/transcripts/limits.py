@@ -9,6 +9,7 @@ FILE_BYTES = 100_000_000
 UNPACKED_DOCX_BYTES = 100_000_000
 LINES = 1_000_000
 UTTERANCE_CHARACTERS = 100_000
+QUESTION_CHARACTERS = 4000
 NAME_CHARACTERS = 200
 MEETING_SECONDS = 1e10  # leaves room for producers whose clock is Unix time
 
@@ -26,7 +27,11 @@ def clean_text(value: object, what: str = "the utterance", limit: int = UTTERANC
         raise InputError(f"{what} must be text, not {_shown(value)}.")
     if len(value) > limit:
         raise InputError(f"{what} has {len(value):,} characters, and the limit is {limit:,}.")
-    return " ".join(_CONTROLS.sub(" ", value).split())
+    return one_line(value)
+
+
+def one_line(text: str) -> str:
+    return " ".join(_CONTROLS.sub(" ", text).split())
 
 
 def clean_name(value: object, what: str) -> str | None:

@@ -13,14 +13,14 @@ from minutestream.schemas.inputs import (
     SignalObserved,
     SpeechReceived,
 )
-from minutestream.transcripts import correction_lines, service_lines
+from minutestream.transcripts import correction_lines, run_lines, service_lines
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.reading import Json, Message, Turn, speech
 from minutestream.transcripts.times import parse_date, parse_seconds, parse_zone
 
 _HEADER_FIELDS = {"meeting", "title", "date", "timezone"}
 _SPEECH_FIELDS = {"speaker", "start", "end", "final"}
-_COMMANDS = ("meeting.ended", "minutes.requested", *correction_lines.TYPES)
+_COMMANDS = ("meeting.ended", "minutes.requested", *correction_lines.TYPES, *run_lines.TYPES)
 
 
 class NativeLines:
@@ -89,6 +89,8 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
 def _command(kind: str, line: Json) -> Command:
     if kind in correction_lines.TYPES:
         return correction_lines.read(kind, line)
+    if kind in run_lines.TYPES:
+        return run_lines.read(kind, line)
     return MeetingEnded() if kind == "meeting.ended" else MinutesRequested()
 
 

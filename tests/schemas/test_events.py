@@ -68,7 +68,14 @@ def unnamed(schema):
 def test_every_body_has_a_type_and_a_schema_file():
     assert set(EVENT_TYPES) == set(typing.get_args(Body))
     on_disk = {file.name.removesuffix(".avsc") for file in (files("minutestream.schemas") / "avro").iterdir()}
-    assert on_disk == {"envelope", "quote", *(event_type.name for event_type in EVENT_TYPES.values())}
+    assert on_disk == {
+        "envelope",
+        "quote",
+        "entry",
+        "chat_message",
+        "wording",
+        *(event_type.name for event_type in EVENT_TYPES.values()),
+    }
 
 
 @each_type

@@ -3,9 +3,10 @@ import typing
 
 import pytest
 
+from minutestream.schemas.events import Result
 from minutestream.schemas.inputs import Input, ServiceInput
 from minutestream.schemas.letters import MessageRefused
-from minutestream.schemas.outputs import Output, UtteranceEncoded
+from minutestream.schemas.outputs import UtteranceEncoded
 from minutestream.topics.asyncapi import asyncapi
 from minutestream.topics.catalogue import CATALOGUE
 from minutestream.topics.partitions import murmur2
@@ -19,7 +20,7 @@ def carried(**wanted):
 
 def test_every_event_but_the_vectors_has_a_topic_of_its_direction():
     assert carried(direction="input") == set(typing.get_args(Input))
-    assert carried(direction="output") == {*typing.get_args(Output), MessageRefused} - {UtteranceEncoded}
+    assert carried(direction="output") == {*typing.get_args(Result), MessageRefused} - {UtteranceEncoded}
     assert carried(key="service") == set(typing.get_args(ServiceInput))
 
 

@@ -3,7 +3,7 @@
 CREATE OR REPLACE VIEW events AS
 SELECT
     id, type, version, tenant, key, if(splitByChar('/', key)[2] = 'meeting', meetings[1], '') AS meeting_id,
-    time, cause, correlation, actor, data, log, seq, ordinal
+    time, cause, correlation, actor, run, data, log, seq, ordinal
 FROM commits
 WHERE type != 'checkpoint'
     AND (log, seq, _block_number) IN (SELECT log, seq, min(_block_number) FROM commits GROUP BY log, seq);
@@ -74,7 +74,7 @@ FROM events
 LEFT JOIN (
     SELECT tenant, meeting_id, arraySort(groupUniqArray(speaker)) AS names FROM utterances WHERE settled GROUP BY 1, 2
 ) AS heard USING (tenant, meeting_id)
-WHERE meeting_id != ''
+WHERE meeting_id != '' AND run = ''
 GROUP BY tenant, meeting_id
 ORDER BY tenant, meeting_id;
 
@@ -170,3 +170,148 @@ SELECT
 FROM events
 WHERE type = 'message.refused'
 ORDER BY time, log, seq, ordinal;
+
+-- A run answers a question, writes a topic up, or has a chat model reword one. These views join on tenant and run.
+CREATE OR REPLACE VIEW model_calls AS
+SELECT
+    tenant, meeting_id, run, time,
+    JSONExtractString(data, 'tier') AS tier,
+    JSONExtractString(data, 'model') AS model,
+    JSONExtractString(data, 'purpose') AS purpose,
+    JSONExtractString(data, 'outcome') AS outcome,
+    JSONExtract(data, 'reason', 'Nullable(String)') AS reason,
+    JSONExtract(data, 'confidence', 'Nullable(Float64)') AS confidence,
+    JSONExtract(data, 'seconds', 'Nullable(Float64)') AS seconds
+FROM events
+WHERE type = 'model.completed'
+ORDER BY log, seq, ordinal;
+
+CREATE OR REPLACE VIEW provider_usage AS
+SELECT
+    tenant, meeting_id, run, time,
+    JSONExtractString(data, 'tier') AS tier,
+    JSONExtractString(data, 'model') AS model,
+    JSONExtract(data, 'estimated_prompt_tokens', 'Int64') AS estimated_prompt_tokens,
+    JSONExtract(data, 'prompt_tokens', 'Nullable(Int64)') AS prompt_tokens,
+    JSONExtract(data, 'completion_tokens', 'Nullable(Int64)') AS completion_tokens,
+    JSONExtract(data, 'drafted_tokens', 'Nullable(Int64)') AS drafted_tokens,
+    JSONExtract(data, 'accepted_drafts', 'Nullable(Int64)') AS accepted_drafts,
+    JSONExtract(data, 'cost', 'Float64') AS cost
+FROM events
+WHERE type = 'provider.usage'
+ORDER BY log, seq, ordinal;
+
+CREATE OR REPLACE VIEW runs AS
+WITH
+    type = 'run.started' AS is_start,
+    type = 'model.completed' AND JSONExtractString(data, 'purpose') NOT IN ('summary', 'critique') AS is_try
+SELECT
+    tenant, meeting_id, run,
+    anyIf(time, is_start) AS started,
+    any(actor) AS actor,
+    anyIf(JSONExtractString(data, 'kind'), is_start) AS kind,
+    anyIf(JSONExtractString(data, 'subject'), is_start) AS subject,
+    anyIf(JSONExtract(data, 'continues', 'Nullable(String)'), is_start) AS continues,
+    countIf(is_start) AS attempts,
+    coalesce(anyIf(JSONExtract(data, 'status', 'Nullable(String)'), type = 'run.finished'), 'running') AS status,
+    anyIf(JSONExtract(data, 'reason', 'Nullable(String)'), type = 'run.finished') AS reason,
+    anyIf(JSONExtract(data, 'tier', 'Nullable(String)'), is_try AND JSONExtractString(data, 'outcome') = 'accepted') AS tier,
+    countIf(is_try AND JSONExtractString(data, 'outcome') != 'accepted') AS escalations,
+    sumIf(JSONExtractFloat(data, 'cost'), type = 'provider.usage') AS cost
+FROM events
+WHERE run != ''
+GROUP BY tenant, meeting_id, run
+ORDER BY started, min((log, seq, ordinal));
+
+CREATE OR REPLACE VIEW answers AS
+SELECT
+    tenant, meeting_id, run, time,
+    JSONExtractString(data, 'question') AS question,
+    JSONExtractString(data, 'status') AS status,
+    JSONExtractString(data, 'answer') AS answer,
+    JSONExtract(data, 'evidence', 'Array(String)') AS evidence,
+    JSONExtractString(data, 'tier') AS tier,
+    JSONExtract(data, 'degraded', 'Nullable(String)') AS degraded
+FROM events
+WHERE type = 'answer.given'
+ORDER BY time;
+
+CREATE OR REPLACE VIEW context_budgets AS
+SELECT
+    tenant, meeting_id, run,
+    JSONExtractString(data, 'tier') AS tier,
+    JSONExtractString(data, 'counter') AS counter,
+    JSONExtract(data, 'is_exact', 'Bool') AS is_exact,
+    JSONExtract(data, 'window', 'Int64') AS `window`,
+    JSONExtract(data, 'budget', 'Int64') AS budget,
+    JSONExtract(data, 'goal', 'Int64') AS goal,
+    JSONExtract(data, 'offered', 'Int64') AS offered,
+    JSONExtract(data, 'withheld', 'Map(String, Int64)') AS withheld
+FROM events
+WHERE type = 'context.measured'
+ORDER BY log, seq, ordinal;
+
+CREATE OR REPLACE VIEW context_packages AS
+SELECT
+    tenant, meeting_id, run,
+    JSONExtractString(data, 'tier') AS tier,
+    JSONExtractString(data, 'strategy') AS strategy,
+    JSONExtract(data, 'tokens', 'Int64') AS tokens,
+    JSONExtract(data, 'tokens_by_kind', 'Map(String, Int64)') AS tokens_by_kind,
+    JSONExtract(data, 'messages', 'Array(Tuple(role String, content String))') AS messages
+FROM events
+WHERE type = 'context.selected'
+ORDER BY log, seq, ordinal;
+
+CREATE OR REPLACE VIEW context_entries AS
+SELECT
+    tenant, meeting_id, run,
+    JSONExtractString(data, 'tier') AS tier,
+    JSONExtractString(entry, 'id') AS candidate,
+    JSONExtractString(entry, 'kind') AS kind,
+    JSONExtract(entry, 'sources', 'Array(String)') AS sources,
+    JSONExtractString(entry, 'found_by') AS found_by,
+    JSONExtractFloat(entry, 'freshness') AS freshness,
+    JSONExtractFloat(entry, 'score') AS score,
+    JSONExtract(entry, 'tokens', 'Int64') AS tokens,
+    JSONExtract(entry, 'dropped', 'Nullable(String)') AS dropped
+FROM events
+ARRAY JOIN JSONExtractArrayRaw(data, 'entries') AS entry
+WHERE type = 'context.selected';
+
+CREATE OR REPLACE VIEW compactions AS
+SELECT
+    tenant, meeting_id, run,
+    JSONExtractString(data, 'strategy') AS strategy,
+    JSONExtract(data, 'tokens_before', 'Int64') AS tokens_before,
+    JSONExtract(data, 'tokens_after', 'Int64') AS tokens_after,
+    JSONExtract(data, 'folded', 'Array(String)') AS folded,
+    JSONExtractString(data, 'summary') AS summary,
+    JSONExtract(data, 'degraded', 'Nullable(String)') AS degraded,
+    JSONExtract(data, 'deadline_seconds', 'Nullable(Float64)') AS deadline_seconds
+FROM events
+WHERE type = 'context.compacted'
+ORDER BY log, seq, ordinal;
+
+CREATE OR REPLACE VIEW tool_traces AS
+SELECT
+    tenant, meeting_id, run,
+    JSONExtractString(data, 'tier') AS tier,
+    JSONExtract(data, 'is_valid', 'Bool') AS is_valid,
+    JSONExtract(data, 'calls', 'Int64') AS calls,
+    JSONExtract(data, 'unknown', 'Array(String)') AS unknown,
+    JSONExtract(data, 'problems', 'Array(String)') AS problems
+FROM events
+WHERE type = 'context.validated'
+ORDER BY log, seq, ordinal;
+
+CREATE OR REPLACE VIEW checkpoints AS
+SELECT
+    tenant, meeting_id, run,
+    JSONExtract(data, 'version', 'Int64') AS version,
+    JSONExtractString(data, 'stage') AS stage,
+    JSONExtractString(data, 'digest') AS digest,
+    JSONExtractString(data, 'content') AS content
+FROM events
+WHERE type = 'checkpoint.saved'
+ORDER BY log, seq, ordinal;

@@ -47,6 +47,9 @@ class Inbox:
         self._is_closed = True
         self._has_news.set()
 
+    def wake(self) -> None:
+        self._has_news.set()
+
     async def news(self, seconds: float) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._has_news.wait(), seconds)

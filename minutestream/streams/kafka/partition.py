@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 
 from minutestream.settings import Settings
 from minutestream.streams import crash_points
+from minutestream.streams.effects import Effects
 from minutestream.streams.kafka.inbox import Inbox
 from minutestream.streams.kafka.messages import Run
 from minutestream.streams.kafka.metrics import Metrics
 from minutestream.streams.kafka.outbox import Outbox
+from minutestream.streams.kafka.reports import Reports
 from minutestream.streams.kafka.rereader import Rereader
 from minutestream.streams.kafka.silence import Silence
 from minutestream.streams.kafka.taking import Taker
@@ -30,18 +32,20 @@ class Links:
     rereader: Rereader
     outbox: Outbox
     metrics: Metrics
+    effects: Effects
 
 
 class Partition:
     def __init__(self, number: int, writer: LogWriter, taker: Taker, links: Links) -> None:
         self.number, self.writer, self._taker, self._links = number, writer, taker, links
         self.silence = Silence(links.settings.idle_seconds)
+        self.reports = Reports(writer, links.effects, links.inbox.wake)
         self._topics = {topic: links.settings.topic_prefix + topic.name for topic in INPUTS}
         self._published = 0
         self._worth_saving = 0  # the last commit that this worker published something from
 
     async def advance(self, ends: Offsets) -> bool:
-        """One commit for each topic that has input, and then the outbox. False means that there was nothing to do."""
+        """One commit for each topic that has input, then the runs, and then the outbox. False: nothing was to do."""
         has_worked = False
         for topic, name in self._topics.items():
             if run := await self._next_run(name, ends):
@@ -49,6 +53,7 @@ class Partition:
                     await self._take_all_speech()
                 await self._take(run)
                 has_worked = True
+        has_worked |= await self.reports.advance()
         return await self._publish() or has_worked
 
     async def end_silent_meetings(self, ends: Offsets) -> None:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from minutestream.settings import Settings
 from minutestream.store.checkpoint import Checkpoint
 from minutestream.store.commit_log import CommitLog
+from minutestream.streams.effects import effects_for
 from minutestream.streams.kafka.checks import check_cluster, check_ends, check_marks, check_partitions
 from minutestream.streams.kafka.group import take_part
 from minutestream.streams.kafka.health import Health
@@ -42,7 +43,9 @@ class Worker:
         self._rereader = Rereader(settings, self._inputs, commits.partitions)
         self._intake = Intake(settings, commits.partitions)
         outbox = Outbox(settings, commits, self._sender, health.metrics)
-        self._links = Links(settings, self._inbox, self._rereader, outbox, health.metrics)
+        self._links = Links(
+            settings, self._inbox, self._rereader, outbox, health.metrics, effects_for(settings, commits, step)
+        )
         self._partitions: dict[int, Partition] = {}
         self._cluster = ""
         self._ends: Offsets = {}
@@ -73,6 +76,9 @@ class Worker:
             await asyncio.wait([group])
 
     async def close(self) -> None:
+        self._links.effects.close()
+        for partition in self._partitions.values():
+            partition.reports.close()
         for client in (self._admin, self._sender, self._rereader):
             await client.close()
 
@@ -101,7 +107,8 @@ class Worker:
         return any([await partition.advance(self._ends) for partition in owned])
 
     async def _follow_assignment(self) -> None:
-        self._partitions = {n: partition for n, partition in self._partitions.items() if n in self._inbox.partitions}
+        for number in self._partitions.keys() - self._inbox.partitions:
+            self._partitions.pop(number).reports.close()
         for number in sorted(self._inbox.partitions - self._partitions.keys()):
             writer = await asyncio.to_thread(LogWriter, self._commits, number, self._step)
             await self._check_positions(number, writer.head.checkpoint)

@@ -1,0 +1,141 @@
+"""A run that answers a question, from its checkpoint to the next."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from minutestream.context.budget import Budget
+from minutestream.context.candidates import Candidate, Dropped, Reader, permitted
+from minutestream.context.checkpoints import conversation_in
+from minutestream.context.conversation import Conversation, Exchange, ToolUse
+from minutestream.context.package import Brief, cost_of, measure
+from minutestream.context.scoring import scored, without_duplicates
+from minutestream.language.asking import Asked
+from minutestream.language.text import language_of
+from minutestream.models.chat import CallError, ChatModel
+from minutestream.models.counters import WORDS, TokenCounter
+from minutestream.runs import replies
+from minutestream.runs.archive import Meeting
+from minutestream.runs.cascade import Offer, Task, escalate, limits_of, prepare
+from minutestream.runs.compacting import Compactor
+from minutestream.runs.journal import Journal, RefusalError
+from minutestream.runs.quoting import Reply, quote
+from minutestream.runs.recall import Found
+from minutestream.runs.understanding import Understood, understand
+from minutestream.schemas.runs import EXTRACTIVE, AnswerGiven, CheckpointSaved, ModelCompleted
+from minutestream.settings import Settings
+
+MOST_PASSAGES = 24  # recalled ones beyond these only cost tokens
+
+
+@dataclass(frozen=True)
+class Answerer:
+    settings: Settings
+    models: Sequence[ChatModel]
+    recall: Callable[[Meeting, Asked], Found]
+
+    def answer(self, journal: Journal, meeting: Meeting, before: CheckpointSaved | None) -> None:
+        """`before` is the run's own checkpoint if it has one, or else that of the run which it continues."""
+        started, reader = journal.run.started, Reader(meeting.key.tenant, journal.run.event.actor)
+        conversation, version = (conversation_in(before), before.version) if before else (Conversation(), 0)
+        understood = understand(started.subject, conversation, meeting.people, reader.user)
+        asked, brief = understood.asked, Brief(replies.SYSTEM, understood.goal)
+        if understood.asks_back:
+            self._finish(journal, version, conversation, understood, Reply("clarify", understood.asks_back))
+            return
+        # 1. Recall, and withhold what the asker may not see before anything is ranked or counted.
+        found = self.recall(meeting, asked)
+        allowed, withheld = permitted(found.candidates, reader)
+        found, offer = replace(found, candidates=allowed), replace(self._offer(allowed, asked), withheld=withheld)
+        # 2. Compact. It is stored with its checkpoint, so a later attempt goes on from here and never does it again.
+        if journal.run.checkpoint is None and conversation.exchanges:
+            compacted = self._compacted(journal, meeting, conversation, brief, offer)
+            if compacted != conversation:
+                conversation, version = compacted, version + 1
+                journal.save(version, "compacted", conversation)
+                journal.flush()
+        offer = replace(offer, ranked=[*offer.ranked, *reversed(conversation.candidates(reader.tenant))])
+        # 3. The tiers in turn, and then the one that quotes.
+        check = partial(replies.check, meeting, asked, found)
+        task = Task("answer", language_of(understood.goal), brief, offer, replies.Claims, check)
+        tier, reply, failures = escalate(self.models, task, journal)
+        if reply is None:
+            reply = self._quoted(journal, meeting, asked, found, brief, offer)
+        degraded = failures if failures and tier is None else None
+        self._finish(journal, version, conversation, understood, reply, tier or EXTRACTIVE, degraded)
+
+    def _offer(self, candidates: Sequence[Candidate], asked: Asked) -> Offer:
+        strategy = self.settings.context_strategy
+        if asked.listing:
+            return Offer("listing", scored(candidates))
+        if strategy in ("full", "recent"):
+            latest_first = sorted(scored(candidates), key=lambda candidate: -candidate.order)
+            return Offer(strategy, latest_first, {c.id for c in candidates} if strategy == "full" else ())
+        ranked, dropped = without_duplicates(scored(candidates))
+        if strategy == "retrieval":
+            weak = [c for c in ranked if c.kind == "utterance" and not c.is_pinned][MOST_PASSAGES:]
+            ranked, dropped = [c for c in ranked if c not in weak], dropped + [Dropped(c, "low_score") for c in weak]
+        return Offer(strategy, ranked, {candidate.id for candidate in ranked[:1]}, dropped)
+
+    def _compacted(
+        self, journal: Journal, meeting: Meeting, conversation: Conversation, brief: Brief, offer: Offer
+    ) -> Conversation:
+        """For the first tier that can take the question. Selection holds the others to their own budgets."""
+        for model in [*(m for m in self.models if "answer" in m.tier.jobs and not m.rest_left), None]:
+            try:
+                limits, counter = (limits_of(model.tier), model.counter()) if model else (self._limits, WORDS)
+                budget, goal = measure(brief, limits, counter)
+                if goal <= budget.tokens:
+                    size = _sizer(offer.ranked, goal, budget.tokens, counter, meeting.key.tenant)
+                    compactor = Compactor(self.settings, self.models, journal, meeting)
+                    return compactor.compact(conversation, size, budget.tokens)
+            except CallError:
+                continue  # the cascade meets the same failure, and records it
+        return conversation
+
+    @property
+    def _limits(self) -> Budget:
+        return Budget(self.settings.window)
+
+    def _quoted(
+        self, journal: Journal, meeting: Meeting, asked: Asked, found: Found, brief: Brief, offer: Offer
+    ) -> Reply:
+        try:
+            package = prepare(journal, EXTRACTIVE, brief, offer, self._limits, WORDS)
+        except CallError as error:
+            raise RefusalError(f"{error}. Raise the window setting") from error
+        reply = quote(meeting, asked, found, package.selected)
+        model = meeting.encoder.id
+        journal.add(ModelCompleted(journal.id, EXTRACTIVE, model, "answer", "accepted", confidence=reply.confidence))
+        return reply
+
+    def _finish(
+        self,
+        journal: Journal,
+        version: int,
+        conversation: Conversation,
+        understood: Understood,
+        reply: Reply,
+        tier: str = EXTRACTIVE,
+        degraded: str | None = None,
+    ) -> None:
+        run, (status, text, evidence, _) = journal.run.started, reply
+        search = ToolUse(f"search-{run.run}", f"search: {understood.asked.text}", ", ".join(evidence) or "–", "success")
+        exchange = Exchange(run.run, understood.goal, (search,) * (status != "clarify"), status, text, evidence)
+        unclear = understood.goal if status == "clarify" else ""
+        exchanges = (*conversation.exchanges, exchange)
+        journal.save(
+            version + 1, "finished", Conversation(conversation.summary, exchanges, understood.subject, unclear)
+        )
+        journal.add(AnswerGiven(run.run, run.request, run.subject, status, text, evidence, tier, degraded))
+        journal.finish("degraded" if degraded else "done", degraded)
+
+
+def _sizer(
+    recalled: Sequence[Candidate], goal: int, budget: int, counter: TokenCounter, tenant: str
+) -> Callable[[Conversation], int]:
+    """What was recalled counts for a third of the budget at most, or a small window would keep no history."""
+    cost = cache(partial(cost_of, counter=counter))
+    fixed = goal + min(sum(map(cost, recalled)), budget // 3)
+    unplaced = partial(replace, order=0.0, freshness=0.0)  # so that each is counted once, wherever it stands
+    return lambda conversation: fixed + sum(cost(unplaced(turn)) for turn in conversation.candidates(tenant))

@@ -1,0 +1,104 @@
+"""Meetings as runs see them: folded from the store, with their search index, and brought up to date on each use."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from minutestream.agents.talk import Talk
+from minutestream.language.sentences import split_sentences
+from minutestream.language.text import join
+from minutestream.models.encoder import Encoder
+from minutestream.models.search import SearchIndex
+from minutestream.models.sentence import Sentence
+from minutestream.render.minutes import Minutes, MinutesFold
+from minutestream.runs.journal import RefusalError
+from minutestream.schemas.events import Event, Key
+from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, evidence_id
+
+HELD_MEETINGS = 16
+
+Source = Callable[[Key, int], tuple[list[Event], int]]  # a meeting's events after a commit, and their last commit
+
+
+@dataclass(frozen=True)
+class Meeting:
+    key: Key
+    minutes: Minutes
+    people: Mapping[str, str]  # each name that is used, and whose it is
+    said: Sequence[UtteranceRecorded]  # by position, with the lines that have not settled yet
+    sentences: Sequence[Sentence]
+    encoder: Encoder
+
+    @cached_property
+    def index(self) -> SearchIndex:
+        return SearchIndex(self.sentences, self.encoder)
+
+    @cached_property
+    def by_evidence(self) -> dict[str, UtteranceRecorded]:
+        return {evidence_id(self.key.name, line): utterance for utterance in self.said for line in utterance.lines}
+
+    def cite(self, utterance: UtteranceRecorded) -> str:
+        return evidence_id(self.key.name, utterance.id)
+
+
+class Archive:
+    def __init__(self, source: Source, encoder: Encoder) -> None:
+        self._source, self._encoder = source, encoder
+        self._held: OrderedDict[Key, _Folded] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def meeting(self, key: Key) -> Meeting:
+        with self._lock:
+            folded = self._held.pop(key, None) or _Folded(key, self._encoder)  # out of memory, should this fail
+            events, seq = self._source(key, folded.seq)
+            meeting = folded.take(events, seq)
+            self._held[key] = folded
+            if len(self._held) > HELD_MEETINGS:
+                self._held.popitem(last=False)
+            return meeting
+
+
+class _Folded:
+    def __init__(self, key: Key, encoder: Encoder) -> None:
+        self._key, self._encoder, self.seq = key, encoder, 0
+        self._talk, self._minutes = Talk(), MinutesFold(key.name)
+        self._sentences: dict[UtteranceRecorded, list[Sentence]] = {}  # they remember their words
+        self._meeting: Meeting | None = None
+
+    def take(self, events: Sequence[Event], seq: int) -> Meeting:
+        for body in (event.body for event in events):
+            if isinstance(body, UtteranceEncoded) and body.encoder != self._encoder.id:
+                raise RefusalError(f"the meeting was encoded with {body.encoder}. Ask with the heads for that")
+            self._talk.take(body)
+            self._minutes.take(body)
+        if events:
+            self._meeting, self.seq = self._snapshot(), seq
+        if self._meeting is None:
+            raise RefusalError(f"there is no meeting {self._key.name!r}")
+        return self._meeting
+
+    def _snapshot(self) -> Meeting:
+        talk, minutes, unsettled = self._talk, self._minutes.minutes(), self._unsettled()
+        self._sentences = {u: self._sentences.get(u) or talk.sentences([u]) for u in talk.utterances}
+        sentences = [sentence for found in self._sentences.values() for sentence in found]
+        if texts := [(u, index, text) for u in unsettled for index, text in enumerate(split_sentences(u.text))]:
+            vectors = self._encoder.encode([text for *_, text in texts])
+            sentences += [Sentence(*place, vector) for place, vector in zip(texts, vectors, strict=True)]
+        people = {task.owner: task.owner for task in minutes.actions if task.owner} | dict(talk.speakers)
+        return Meeting(self._key, minutes, people, [*talk.utterances, *unsettled], sentences, self._encoder)
+
+    def _unsettled(self) -> list[UtteranceRecorded]:
+        """The last seconds of a live meeting still wait for late speech, and have no stored vectors."""
+        turns = [list(lines) for _, lines in groupby(self._minutes.waiting, lambda line: line.speaker)]
+        return [
+            UtteranceRecorded(
+                *(lines[0].line_id, position, self._talk.names.of(lines[0].speaker)),
+                *(join(line.text for line in lines), lines[0].start, lines[-1].end),
+                lines=tuple(line.line_id for line in lines),
+                out_of_turn=False,
+            )
+            for position, lines in enumerate(turns, len(self._talk.utterances))
+        ]

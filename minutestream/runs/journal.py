@@ -1,0 +1,48 @@
+"""How a run's steps get back to its log."""
+
+from collections.abc import Callable, Sequence
+
+from minutestream.agents.lifecycle import Run
+from minutestream.context.checkpoints import checkpoint_of
+from minutestream.context.conversation import Conversation
+from minutestream.schemas.events import Event
+from minutestream.schemas.runs import RunFinished, RunStatus, RunStep, Stage
+
+Report = Callable[[Run, Sequence[Event]], bool]  # returns once they are stored: whether the attempt may go on
+
+
+class RunOverError(Exception):
+    """The run was cancelled, or another attempt has it."""
+
+
+class RefusalError(Exception):
+    """The run cannot be done as it was asked."""
+
+
+class Journal:
+    def __init__(self, run: Run, report: Report) -> None:
+        self.run, self._report = run, report
+        self.id = run.started.run
+        self._unsent: list[Event] = []
+        self._count = 0
+
+    def add(self, *steps: RunStep) -> None:
+        for step in steps:
+            self._count += 1
+            self._unsent.append(self.run.event.leads_to(step, self._count))
+
+    def save(self, version: int, stage: Stage, conversation: Conversation) -> None:
+        self.add(checkpoint_of(self.id, version, stage, conversation))
+
+    def flush(self) -> None:
+        """In one commit. It comes before each outside call, so that nothing is sent which the trace does not show."""
+        if not self._send():
+            raise RunOverError
+
+    def finish(self, status: RunStatus, reason: str | None = None) -> None:
+        self.add(RunFinished(self.id, status, reason))
+        self._send()
+
+    def _send(self) -> bool:
+        events, self._unsent = self._unsent, []
+        return self._report(self.run, events)

@@ -1,0 +1,230 @@
+"""The steps of a run, which answers a question or writes a topic up. Each has its Avro schema in avro/."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+RunKind = Literal["answer", "write_up", "rewrite"]
+RunStatus = Literal["done", "degraded", "refused", "cancelled", "failed"]
+AnswerStatus = Literal["answered", "not_found", "clarify"]
+ToolOutcome = Literal["success", "failure", "unknown"]
+Stage = Literal["compacted", "finished"]
+Purpose = Literal["answer", "write_up", "rewrite", "summary", "critique"]
+CandidateKind = Literal[
+    "utterance", "decision", "task", "open_question", "topic",
+    "question", "answer", "summary", "tool_call", "tool_result", "tool_summary",
+]  # fmt: skip
+DropReason = Literal["low_score", "duplicate", "over_budget", "summarised"]
+CallOutcome = Literal[
+    "accepted", "skipped", "resting", "unreachable", "rate_limited", "timed_out",
+    "cut_off", "prompt_truncated", "bad_output", "low_confidence",
+]  # fmt: skip
+
+EXTRACTIVE = "extractive"  # the tier that is always there: it quotes, and needs no chat model
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionAsked:
+    """Its answer comes on meeting.answers, with this id as `request`. `continues` names the run to go on from."""
+
+    question: str
+    id: str | None = None
+    continues: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunCancelled:
+    """Ends a run that is not finished. What it reports afterwards changes nothing."""
+
+    run: str
+
+
+@dataclass(frozen=True, slots=True)
+class RunStarted:
+    """Only the process that stored it may act. A later attempt takes the run over, from its last checkpoint."""
+
+    run: str
+    attempt: int
+    kind: RunKind
+    subject: str  # the question, or the topic's id
+    request: str | None = None
+    continues: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ContextMeasured:
+    """A tier's budget in its own tokens. `withheld` counts, by reason, what the asker may not see."""
+
+    run: str
+    tier: str
+    counter: str
+    is_exact: bool
+    window: int
+    output_reserve: int
+    fixed_reserve: int
+    safety_margin: int
+    system: int
+    tool_schemas: int
+    budget: int
+    goal: int
+    offered: int
+    withheld: Mapping[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    kind: CandidateKind
+    sources: tuple[str, ...]
+    found_by: str
+    freshness: float
+    score: float
+    tokens: int
+    dropped: DropReason | None
+
+
+@dataclass(frozen=True, slots=True)
+class ChatMessage:
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class ContextSelected:
+    """Every candidate, selected or dropped, and the messages that the selected ones made."""
+
+    run: str
+    tier: str
+    strategy: str
+    tokens: int
+    tokens_by_kind: Mapping[str, int]
+    entries: tuple[Entry, ...]
+    messages: tuple[ChatMessage, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ContextCompacted:
+    """The exchanges of the runs in `folded` became the summary. `degraded` says why a model's summary was not used."""
+
+    run: str
+    strategy: Literal["rule", "model"]
+    tokens_before: int
+    tokens_after: int
+    folded: tuple[str, ...]
+    summary: str
+    degraded: str | None = None
+    deadline_seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ContextValidated:
+    """Whether each tool call has its one result. No model is called on a trace that is not valid."""
+
+    run: str
+    tier: str
+    is_valid: bool
+    calls: int
+    unknown: tuple[str, ...]
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCompleted:
+    """What came of one tier. Any outcome but accepted passes the task to the next."""
+
+    run: str
+    tier: str
+    model: str
+    purpose: Purpose
+    outcome: CallOutcome
+    reason: str | None = None
+    confidence: float | None = None
+    seconds: float | None = None
+    reply: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderUsage:
+    """The estimate beside what the server reported. Where it reported nothing, the cost rests on our own count."""
+
+    run: str
+    tier: str
+    model: str
+    estimated_prompt_tokens: int
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    drafted_tokens: int | None
+    accepted_drafts: int | None
+    cost: float
+
+
+@dataclass(frozen=True, slots=True)
+class CheckpointSaved:
+    """The conversation as JSON, from which a restarted worker or a follow-up question goes on."""
+
+    run: str
+    version: int
+    stage: Stage
+    digest: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerGiven:
+    """`degraded` says why the answer is not from a configured tier, or why there is none."""
+
+    run: str
+    request: str | None
+    question: str
+    status: AnswerStatus
+    answer: str
+    evidence: tuple[str, ...]
+    tier: str
+    degraded: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    id: str | None  # None: an item that the minutes lack
+    kind: Literal["topic", "decision", "task"]
+    text: str
+    evidence: tuple[str, ...]
+    title: str | None = None
+    owner: str | None = None
+    due_text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RewriteProposed:
+    """A model's wordings that passed the checks. `basis` is a digest of the speech that it read."""
+
+    run: str
+    tier: str
+    topic: str
+    basis: str
+    wordings: tuple[Wording, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RunFinished:
+    """A run's last event."""
+
+    run: str
+    status: RunStatus
+    reason: str | None = None
+
+
+RunRequest = QuestionAsked | RunCancelled
+RunStep = (
+    RunStarted
+    | ContextMeasured
+    | ContextSelected
+    | ContextCompacted
+    | ContextValidated
+    | ModelCompleted
+    | ProviderUsage
+    | CheckpointSaved
+    | AnswerGiven
+    | RewriteProposed
+    | RunFinished
+)

@@ -1,0 +1,44 @@
+"""Runs are done on threads of their own, so that a stalled model delays nobody's transcript."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from minutestream.agents.lifecycle import Run
+from minutestream.runs.journal import Report
+from minutestream.runs.performer import Performer
+from minutestream.schemas.events import Event
+from minutestream.settings import Settings
+from minutestream.store.reader import LogReader
+from minutestream.streams.step import Step
+
+ANSWERS_AT_ONCE, REWRITES_AT_ONCE = 8, 2  # apart, so that no question waits behind a backlog of topics
+
+
+class Effects:
+    def __init__(self, perform: Callable[[Run, Report], None]) -> None:
+        self._perform = perform
+        self._answering, self._rewriting = ThreadPoolExecutor(ANSWERS_AT_ONCE), ThreadPoolExecutor(REWRITES_AT_ONCE)
+        self._under_way: dict[str, Future[None]] = {}  # by the event that started the attempt
+
+    def start(self, runs: Iterable[Run], report: Report) -> None:
+        """Only for attempts that this process has stored itself."""
+        self._under_way = {name: work for name, work in self._under_way.items() if not work.done()}
+        for run in runs:
+            threads = self._answering if run.started.kind == "answer" else self._rewriting
+            self._under_way[run.event.id] = threads.submit(self._perform, run, report)
+
+    def work_on(self, runs: Iterable[Run]) -> list[Future[None]]:
+        return [work for run in runs if (work := self._under_way.get(run.event.id)) and not work.done()]
+
+    def takeovers(self, runs: Iterable[Run]) -> list[Event]:
+        """A next attempt at each that nobody here is working on. A run only reads, so it is safe to repeat."""
+        return [run.next_attempt() for run in runs if not self.work_on([run])]
+
+    def close(self) -> None:
+        """What is not finished stays in the log, for the next owner."""
+        for threads in (self._answering, self._rewriting):
+            threads.shutdown(wait=False, cancel_futures=True)
+
+
+def effects_for(settings: Settings, reader: LogReader, step: Step) -> Effects:
+    return Effects(Performer(settings, step.encoder, step.heads, reader.history_after, reader.steps).perform)
