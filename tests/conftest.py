@@ -12,6 +12,7 @@ from minutestream.models.heads import load_heads
 from minutestream.store.commit_log import CommitLog
 from minutestream.store.embedded import open_embedded
 from minutestream.streams.step import Step
+from tests.chat_server import ChatServer
 from tests.clickhouse_front import Front
 
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -56,6 +57,12 @@ def clickhouse(tmp_path_factory):
         return
     with Front(tmp_path_factory.mktemp("clickhouse")) as front:
         yield front
+
+
+@pytest.fixture
+def chat():
+    with ChatServer() as server:
+        yield server
 
 
 @pytest.fixture

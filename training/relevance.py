@@ -4,24 +4,29 @@ import json
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.nn.utils.rnn import pad_sequence
+from torch import Tensor, nn
+from torch.nn import functional
 
 from minutestream.language.asking import read_question
 from minutestream.models.encoder import Encoder
-from minutestream.models.relevance import places_to_judge, relevance_features
+from minutestream.models.network import Matched
+from minutestream.models.relevance import match, places_to_judge
 from minutestream.models.search import Query, SearchIndex
+from minutestream.models.titles import Lexicon
 from minutestream.models.vectors import Vectors
 from training.meetings import Meeting
-from training.network import Judge
+from training.network import Judge, Scaler
 
 QUESTIONS = Path(__file__).parent / "questions"
 FOREIGN = 2  # questions that a long meeting is asked about one of another kind
-EPOCHS, RATE, DECAY, DROP = 30, 3e-3, 0.3, 0.1
+KINDS, WIDTH = 2, 16
+EPOCHS, BATCH, RATE, DECAY = 10, 32, 5e-3, 0.3
+DROP_FEATURES, DROP_MEANINGS = 0.25, 0.5
 
 
 class Question(NamedTuple):
@@ -30,7 +35,7 @@ class Question(NamedTuple):
 
 
 class Example(NamedTuple):
-    features: Vectors
+    matched: Matched
     is_answer: NDArray[np.bool_]
     is_answerable: bool
 
@@ -75,7 +80,9 @@ def with_foreign(questions: Questions, hearings: tuple[str, ...]) -> Questions:
     }
 
 
-def examples_of(meeting: Meeting, questions: Questions, encoder: Encoder, centre: Vectors) -> Iterator[Example]:
+def examples_of(
+    meeting: Meeting, questions: Questions, encoder: Encoder, centre: Vectors, lexicon: Lexicon
+) -> Iterator[Example]:
     if meeting.name not in questions:
         return
     index = SearchIndex(meeting.sentences, encoder)
@@ -84,31 +91,59 @@ def examples_of(meeting: Meeting, questions: Questions, encoder: Encoder, centre
         query = Query.of(read_question(question.text, speakers), encoder)
         places = places_to_judge(index, index.recall(query))
         is_answer = [int(meeting.sentences[place].utterance.id) in question.lines for place in places]
-        yield Example(relevance_features(index, query, places, centre), np.array(is_answer), bool(question.lines))
+        yield Example(match(index, query, places, centre, lexicon), np.array(is_answer), bool(question.lines))
 
 
-def fit_relevance(examples: Sequence[Example], seed: int) -> Judge:
+class Relevance(nn.Module):
+    """The twin of `word_by_word` in minutestream/models/network.py."""
+
+    def __init__(self, sample: Sequence[Matched]) -> None:
+        super().__init__()
+        sentences, words, meanings, pairs = (
+            torch.cat([torch.from_numpy(rows).flatten(0, -2) for rows in part]) for part in zip(*sample, strict=True)
+        )
+        self.sentences, self.words, self.pairs = Scaler(sentences, 1), Scaler(words, 1), Scaler(pairs, 1)
+        self.meanings, self.kind = Scaler(meanings, 0.4), nn.Linear(meanings.shape[1], KINDS)
+        self.word, self.pair = nn.Linear(words.shape[1] + KINDS, 1 + WIDTH), nn.Linear(pairs.shape[1], WIDTH)
+        self.judge = Judge(sentences.shape[1] + 2 * WIDTH, 1)
+
+    def forward(self, batch: Sequence[Matched]) -> Tensor:
+        """A row of logits for each question, padded."""
+        sentences, words, meanings, pairs = map(_padded, zip(*batch, strict=True))
+        is_word = _padded([np.ones(len(matched.words), bool) for matched in batch])
+        kinds = self.kind(functional.dropout(self.meanings(meanings), DROP_MEANINGS, self.training))
+        words = self.word(torch.cat([self.words(words), kinds], dim=2))
+        pairs = (self.pair(self.pairs(pairs)) + words[:, None, :, 1:]).relu() * is_word[:, None, :, None]
+        shares = words[..., 0].masked_fill(~is_word, -1e9).softmax(1)
+        sentences = functional.dropout(self.sentences(sentences), DROP_FEATURES, self.training)
+        seen = torch.cat([sentences, (pairs * shares[:, None, :, None]).sum(2), pairs.amax(2)], dim=2)
+        logits: Tensor = self.judge(seen)[..., 0]
+        return logits
+
+
+def fit_relevance(examples: Sequence[Example], seed: int, epochs: int = EPOCHS) -> Relevance:
     """A softmax over the sentences and over "none", whose logit is 0. Any sentence of the answer counts."""
     torch.manual_seed(seed)
     usable = [example for example in examples if example.is_answer.any() == example.is_answerable]
-    rows = np.concatenate([example.features for example in usable])
-    mean, spread = torch.from_numpy(rows.mean(axis=0)), torch.from_numpy(rows.std(axis=0) + 0.02)
-    features = pad_sequence([(torch.from_numpy(e.features) - mean) / spread for e in usable], batch_first=True)
-    is_real = pad_sequence([torch.ones(len(e.features) + 1, dtype=torch.bool) for e in usable], batch_first=True)
-    is_right = pad_sequence([torch.tensor([not e.is_answerable, *e.is_answer.tolist()]) for e in usable], True)
-    judge = Judge(features.shape[2], 1)
-    optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=DECAY)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, EPOCHS * (len(usable) // 32 + 1))
-    for _ in range(EPOCHS):
-        for batch in torch.randperm(len(usable)).split(32):
-            is_kept = (torch.rand(len(batch), 1, features.shape[2]) > DROP) / (1 - DROP)
-            logits = torch.nn.functional.pad(judge(features[batch] * is_kept)[..., 0], (1, 0))
-            everything, right = (logits.masked_fill(~mask[batch], -1e9).logsumexp(1) for mask in (is_real, is_right))
+    head = Relevance([example.matched for example in usable[:: len(usable) // 1000 + 1]])
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=DECAY)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, epochs * (len(usable) // BATCH + 1))
+    for _ in range(epochs):
+        for places in torch.randperm(len(usable)).split(BATCH):
+            batch = [usable[place] for place in places.tolist()]
+            logits = functional.pad(head([example.matched for example in batch]), (1, 0))
+            is_right = [np.array([not example.is_answerable, *example.is_answer]) for example in batch]
+            masks = (_padded([np.ones_like(row) for row in is_right]), _padded(is_right))
+            everything, right = (logits.masked_fill(~mask, -1e9).logsumexp(1) for mask in masks)
             optimiser.zero_grad()
             torch.autograd.backward((everything - right).mean())
             optimiser.step()
             schedule.step()
-    with torch.no_grad():  # the scaling goes into the first layer, so that the head takes features as they are
-        judge.hidden.weight.div_(spread)
-        judge.hidden.bias.sub_(judge.hidden.weight @ mean)
-    return judge
+    return head.eval()
+
+
+def _padded(arrays: Sequence[NDArray[Any]]) -> Tensor:
+    padded = np.zeros((len(arrays), *np.max([array.shape for array in arrays], axis=0)), arrays[0].dtype)
+    for row, array in zip(padded, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return torch.from_numpy(padded)

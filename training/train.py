@@ -71,8 +71,9 @@ def trained_links(talk: Sequence[Meeting], encoder: Encoder) -> Weights:
 
 
 def trained_relevance(meetings: Sequence[Meeting], questions: Questions, encoder: Encoder, centre: Vectors) -> Weights:
-    examples = [example for meeting in meetings for example in examples_of(meeting, questions, encoder, centre)]
-    return _judges("relevance", [fit_relevance(examples, seed) for seed in range(MEMBERS["relevance"])])
+    lexicon = lexicon_of(meetings)
+    examples = [found for meeting in meetings for found in examples_of(meeting, questions, encoder, centre, lexicon)]
+    return _weights_of("relevance", [fit_relevance(examples, seed) for seed in range(MEMBERS["relevance"])])
 
 
 def centre_of(meetings: Sequence[Meeting]) -> Vectors:

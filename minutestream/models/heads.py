@@ -21,6 +21,7 @@ from minutestream.models.network import (
     CONTEXT,
     REACH,
     WINDOWS,
+    Matched,
     Seen,
     Weights,
     alone,
@@ -29,6 +30,7 @@ from minutestream.models.network import (
     judge,
     sigmoid,
     softmax,
+    word_by_word,
 )
 from minutestream.models.sentence import Sentence
 from minutestream.models.subjects import subject_phrases
@@ -60,7 +62,7 @@ class Heads:
         self._act_runs, self._boundary_runs = weights["acts_vocabulary"], weights["boundary_vocabulary"]
         self._mood_weight, self._mood_bias = weights["mood_weight"], weights["mood_bias"]
         self._clause_words, self._clause_shape = weights["clause_words"].astype(np.float32), weights["clause_shape"]
-        self._subject, self._link, self._lexicon = _members(weights, "subject"), _members(weights, "link"), lexicon
+        self._subject, self._link, self.lexicon = _members(weights, "subject"), _members(weights, "link"), lexicon
         self._relevance = _members(weights, "relevance")
         self.centre: Vectors = weights["centre"]  # the mean vector of all training talk
         self.probe_vectors: Vectors = weights["probes"]  # what the right encoder makes of its probe sentences
@@ -85,11 +87,12 @@ class Heads:
         rows = [link_features(said, lead, item) for item in items]
         return sigmoid(_logits(self._link, rows)).tolist() if items else []
 
-    def relevance(self, features: Vectors) -> list[float]:
+    def relevance(self, matched: Matched) -> list[float]:
         """For each recalled sentence, the probability that it holds the answer. What is left is that of none."""
         if not self._relevance:
             raise ModelError("these heads cannot answer questions. Train them again (training/README.md).")
-        return list(softmax([*_logits(self._relevance, list(features)), 0.0])[:-1].tolist())
+        logits = np.mean([judge(member, word_by_word(member, matched))[:, 0] for member in self._relevance], axis=0)
+        return list(softmax([*logits, 0.0])[:-1].tolist())
 
     def keeps(self, clauses: Sequence[str]) -> list[float]:
         """For each clause of a statement, the probability that its item needs it."""
@@ -100,7 +103,7 @@ class Heads:
 
     def subject(self, statement: Sentence, earlier: Sequence[Sentence], speakers: Collection[str]) -> Subject | None:
         """What the statement is most likely about, of the things that were named just before it."""
-        if not (phrases := subject_phrases(statement, earlier, speakers, self._lexicon)):
+        if not (phrases := subject_phrases(statement, earlier, speakers, self.lexicon)):
             return None
         likelihoods = sigmoid(_logits(self._subject, [phrase.features for phrase in phrases]))
         return Subject(phrases[likelihoods.argmax()], float(likelihoods.max()))
@@ -113,7 +116,7 @@ class Heads:
         self, sentences: Sequence[Sentence], speakers: Collection[str], earlier: Sequence[Sentence]
     ) -> list[tuple[float, Phrase]]:
         """Phrases that could name a topic, the best first."""
-        phrases = phrases_of(sentences, speakers, self._lexicon, earlier)
+        phrases = phrases_of(sentences, speakers, self.lexicon, earlier)
         if not phrases:
             return []
         scores = _logits(self._title, [phrase.features for phrase in phrases])

@@ -36,6 +36,15 @@ class Seen(NamedTuple):
         return cls(vectors, runs, sizes, turn_features(sentences, closing))
 
 
+class Matched(NamedTuple):
+    """What the relevance head is shown of a question and the sentences that were recalled for it."""
+
+    sentences: Vectors  # a row each
+    words: Vectors  # a row for each of the question's words
+    meanings: Vectors  # of those words
+    pairs: Vectors  # for each sentence and word, how nearly it is said there and around there
+
+
 def alone(weights: Weights, seen: Seen) -> Vectors:
     """One row a sentence."""
     words = np.add.reduceat(weights["words.weight"][seen.runs], np.cumsum(seen.sizes) - seen.sizes)
@@ -60,6 +69,15 @@ def at_places(weights: Weights, seen: Seen, places: Places, edges: Sequence[Plac
     running = np.concatenate([np.zeros_like(hidden[:1]), np.cumsum(hidden, axis=0)])
     means = [(running[edge] - running[places]) / (edge - places)[:, None].astype(np.float32) for edge in edges]
     return np.hstack([in_context(weights, hidden)[places], _scaled(weights, "drift", drift), *means])
+
+
+def word_by_word(weights: Weights, matched: Matched) -> Vectors:
+    """A row a sentence. That a word is not said means much for "asbestos" and little for "effect", which it learns."""
+    kinds = _linear(weights, "kind", _scaled(weights, "meanings", matched.meanings))
+    words = _linear(weights, "word", np.hstack([_scaled(weights, "words", matched.words), kinds]))
+    pairs = _relu(_linear(weights, "pair", _scaled(weights, "pairs", matched.pairs)) + words[:, 1:])
+    weighed = softmax(words[:, 0].tolist()) @ pairs
+    return np.hstack([_scaled(weights, "sentences", matched.sentences), weighed, pairs.max(axis=1)])
 
 
 def judge(weights: Weights, features: Vectors) -> Vectors:

@@ -1,17 +1,21 @@
 """What the relevance head sees of a question and the sentences that were recalled for it."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minutestream.language.claims import numbers_in
 from minutestream.language.people import is_promise
-from minutestream.language.text import language_of
+from minutestream.language.text import has_han, language_of
+from minutestream.language.vocabulary import words_of
 from minutestream.models.drift import Places
+from minutestream.models.network import Matched
 from minutestream.models.search import Query, Recalled, SearchIndex
 from minutestream.models.sentence import Sentence
+from minutestream.models.titles import Lexicon
 from minutestream.models.vectors import Vectors
 
 REACHES = (25, 100, 350)  # words on each side: an exchange, a point, a discussion
@@ -28,34 +32,69 @@ def places_to_judge(index: SearchIndex, recalled: Recalled) -> Places:
     return np.unique(np.minimum(np.concatenate([places, places + 1]), len(index.sentences) - 1))
 
 
-def relevance_features(index: SearchIndex, query: Query, places: Places, centre: Vectors) -> Vectors:
-    columns = [*_by_meaning(index, query, centre), *_by_words(index, query, centre), *_by_speaker(index, query)]
-    columns += [np.log(index.sizes) / 3, index.middles / index.sizes.sum()]
-    of_question = [*query.asked.wants, np.log(len(query.words)) / 2, np.log(index.sizes.sum()) / 4 - 1.5]
-    of_sentences = [[*_form(index, place, query), *of_question] for place in places.tolist()]
-    return np.hstack([np.stack(columns, axis=1)[places], of_sentences]).astype(np.float32)
+class _Said(NamedTuple):
+    """For each sentence and each of the question's words."""
+
+    bm25: Vectors
+    exactly: Vectors
+    in_a_like_word: Vectors
+    in_meaning: Vectors
+    in_part: Vectors
+
+
+def match(index: SearchIndex, query: Query, places: Places, centre: Vectors, lexicon: Lexicon) -> Matched:
+    bm25 = index.matches(query)
+    exactly, meant = (bm25 > 0).astype(np.float32), _likeness(index.vectors[:, 0], query.meanings, centre)
+    said = _Said(bm25, exactly, np.maximum(exactly, index.near_matches(query)), meant, index.part_matches(query))
+    columns = [*_by_meaning(index, query, centre), *_by_words(index, said), *_by_speaker(index, query)]
+    columns += [np.log(index.sizes), index.middles / index.sizes.sum()]
+    of_question = [*(wants := query.asked.wants), np.log(len(query.words)), np.log(index.sizes.sum())]
+    of_sentences = [[*_form(index, place, query, wants), *of_question] for place in places.tolist()]
+    pairs = [
+        np.broadcast_to(near, found.shape)[places]
+        for found in said[1:]
+        for near in (found, *(index.around(found, words, np.maximum) for words in REACHES[:2]), found.max(axis=0))
+    ]
+    return Matched(
+        np.hstack([np.stack(columns, axis=1)[places], of_sentences]).astype(np.float32),
+        np.array(list(_of_words(query, exactly.sum(axis=0), centre, lexicon)), np.float32),
+        query.meanings,
+        np.stack(pairs, axis=2),
+    )
+
+
+def _of_words(query: Query, times_said: Vectors, centre: Vectors, lexicon: Lexicon) -> Iterator[list[float]]:
+    tags = {word.key: word.tag[0] for word in words_of(query.asked.text)}
+    for place, (word, meaning) in enumerate(zip(query.words, query.meanings, strict=True)):
+        counts = np.log1p([*lexicon.get(word, (0, 0))[:2], times_said[place]])
+        form = [
+            has_han(word),
+            min(len(word), 12),
+            tags.get(word) == "n",
+            tags.get(word) == "v",
+            word.endswith(("ed", "ing")),
+        ]
+        position = [place / len(query.words), place == len(query.words) - 1]
+        yield [*counts, *form, *position, float(meaning @ query.vectors[0]), float(meaning @ centre)]
 
 
 def _by_meaning(index: SearchIndex, query: Query, centre: Vectors) -> list[Column]:
     meanings = index.vectors[:, 0]
     whole, subject = _likeness(meanings, np.stack([query.vectors[0], query.subject]), centre).T
     manner, both = index.vectors[:, 1] @ query.vectors[1], (whole + subject) / 2
-    columns = [meanings @ query.vectors[0], whole, subject, _standard(manner) / 3, _standard(both) / 3]
+    columns = [meanings @ query.vectors[0], whole, subject, _standard(manner), _standard(both)]
     columns += [both - both.max(), np.full_like(both, both.max()), *(_shifted(both, by) for by in (1, 2, -1))]
     for words in REACHES:
         mean = index.around(both * index.sizes, words) / index.around(index.sizes, words)
-        columns += [2 * mean, 4 * (mean - mean.max()), index.around(both, words, np.maximum)]
+        columns += [mean, mean - mean.max(), index.around(both, words, np.maximum)]
     return columns
 
 
-def _by_words(index: SearchIndex, query: Query, centre: Vectors) -> list[Column]:
-    """Each of the question's words may be said, be said in a like word, or be meant. A rare one counts for more."""
-    matches = index.matches(query)
-    is_said = (matches > 0).astype(np.float32)
+def _by_words(index: SearchIndex, said: _Said) -> list[Column]:
+    """A word that is rare in the meeting counts for more."""
+    matches, is_said, like, meant, _ = said
     rarity = np.log(1 + len(matches) / (1 + is_said.sum(axis=0)))
     shares, is_absent = rarity / rarity.sum(), is_said.sum(axis=0) == 0
-    like = np.maximum(is_said, index.near_matches(query))
-    meant = _likeness(index.vectors[:, 0], query.meanings, centre)
     columns = [_of_best(matches.sum(axis=1)), np.full(len(matches), is_absent.mean(), np.float32)]
     for found in (is_said, like, meant):
         columns += [cover := found @ shares, cover - cover.max(), _shifted(cover, 1), found.max(axis=1)]
@@ -74,7 +113,7 @@ def _by_speaker(index: SearchIndex, query: Query) -> list[Column]:
     return [is_theirs, share, np.full_like(share, bool(query.asked.people))]
 
 
-def _form(index: SearchIndex, place: int, query: Query) -> list[float]:
+def _form(index: SearchIndex, place: int, query: Query, wants: list[bool]) -> list[float]:
     sentence, before = index.sentences[place], index.sentences[max(0, place - 1)]
     gives = [
         _REASON.search(sentence.text) is not None,
@@ -83,7 +122,7 @@ def _form(index: SearchIndex, place: int, query: Query) -> list[float]:
         is_promise(sentence.text),
         _SETTLES.search(sentence.text) is not None,
     ]
-    fits = [wanted and given for wanted, given in zip(query.asked.wants, gives, strict=False)]
+    fits = [wanted and given for wanted, given in zip(wants, gives, strict=False)]
     is_translated = language_of(sentence.text) != language_of(query.asked.text)
     return [
         *gives,
@@ -92,7 +131,7 @@ def _form(index: SearchIndex, place: int, query: Query) -> list[float]:
         _asks(before),
         sentence.index > 0,
         is_translated,
-        len(sentence.content) / 10,
+        len(sentence.content),
     ]
 
 

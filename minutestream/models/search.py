@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from minutestream.language.asking import Asked, stem
+from minutestream.language.text import has_han
 from minutestream.models.drift import Places
 from minutestream.models.encoder import Encoder
 from minutestream.models.sentence import Sentence
@@ -56,6 +57,7 @@ class SearchIndex:
 
         vocabulary, self._said = np.unique(np.concatenate(said), return_inverse=True)
         self._starts = np.cumsum([0, *map(len, said[:-1])])
+        self._parts = [_parts(words) for words in said]
         self._spellings = encoder.look_up(vocabulary.tolist())
 
     def recall(self, query: Query) -> Recalled:
@@ -74,12 +76,22 @@ class SearchIndex:
         """In the same shape, how like the query's word the likest word of the sentence is."""
         return np.maximum.reduceat((self._spellings @ query.spellings.T)[self._said], self._starts)
 
+    def part_matches(self, query: Query) -> Vectors:
+        """In the same shape, the share of the word's parts that the sentence has."""
+        wanted = [_parts([word]) for word in query.words]
+        return np.array([[len(parts & had) / len(parts) for parts in wanted] for had in self._parts], np.float32)
+
     def around(self, rows: Vectors, words: int, combine: np.ufunc = np.add) -> Vectors:
         """For each sentence, the sum or the maximum of the rows within so many words of it."""
         firsts = np.searchsorted(self.middles, self.middles - words)
         ends = np.searchsorted(self.middles, self.middles + words, side="right")
         padded = np.concatenate([rows, rows[:1]])  # reduceat needs a row at every end
         return np.asarray(combine.reduceat(padded, np.stack([firsts, ends], axis=1).ravel())[::2])
+
+
+def _parts(words: Sequence[str]) -> set[str]:
+    """Characters in Chinese, whose words are cut in more ways than one, and otherwise runs of three letters."""
+    return {word[at] if has_han(word) else f" {word} "[at : at + 3] for word in words for at in range(len(word))}
 
 
 def _unit(rows: ArrayLike) -> Vectors:

@@ -11,7 +11,7 @@ from minutestream.language.entities import entities_in
 from minutestream.language.fillers import tidy
 from minutestream.language.text import count_words, join
 from minutestream.models.heads import Heads
-from minutestream.models.relevance import places_to_judge, relevance_features
+from minutestream.models.relevance import match, places_to_judge
 from minutestream.models.search import Query
 from minutestream.models.sentence import Sentence
 from minutestream.render.answers import WORDINGS, Wordings
@@ -92,7 +92,7 @@ def _is_wanted(entry: ItemRecorded | TopicSummarised, asked: Asked) -> bool:
 def _search(meeting: Meeting, asked: Asked, heads: Heads) -> dict[str, Hit]:
     index, query = meeting.index, Query.of(asked, meeting.encoder)
     places = places_to_judge(index, recalled := index.recall(query))
-    likelihoods = heads.relevance(relevance_features(index, query, places, heads.centre))
+    likelihoods = heads.relevance(match(index, query, places, heads.centre, heads.lexicon))
     by_utterance: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for place, likelihood in zip(places.tolist(), likelihoods, strict=True):
         by_utterance[meeting.cite(index.sentences[place].utterance)][place] = likelihood

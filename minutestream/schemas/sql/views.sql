@@ -98,7 +98,8 @@ SELECT
     JSONExtract(summarised, 'entities', 'Array(String)') AS entities,
     JSONExtractString(summarised, 'sentiment') AS sentiment,
     JSONExtractString(closed, 'reason') AS closed_by,
-    JSONExtract(summarised, 'evidence', 'Array(String)') AS evidence
+    JSONExtract(summarised, 'evidence', 'Array(String)') AS evidence,
+    JSONExtract(summarised, 'worded_by', 'Nullable(String)') AS worded_by
 FROM
 (
     SELECT
@@ -125,7 +126,8 @@ SELECT
     JSONExtract(item, 'speaker', 'Nullable(String)') AS speaker,
     JSONExtract(item, 'start', 'Nullable(Float64)') AS start,
     JSONExtract(item, 'evidence', 'Array(String)') AS evidence,
-    JSONExtract(item, 'edited', 'Array(String)') AS edited
+    JSONExtract(item, 'edited', 'Array(String)') AS edited,
+    JSONExtract(item, 'worded_by', 'Nullable(String)') AS worded_by
 FROM events
 WHERE type IN ('decision.recorded', 'action.recorded', 'question.recorded', 'item.withdrawn')
 GROUP BY tenant, meeting_id, item_id
@@ -136,7 +138,7 @@ SELECT
     tenant, meeting_id, item_id AS id, revision, text,
     JSONExtractString(item, 'status') AS status,
     JSONExtract(item, 'replaced_by', 'Nullable(String)') AS replaced_by,
-    speaker, start, evidence, edited
+    speaker, start, evidence, edited, worded_by
 FROM latest_items
 WHERE latest = 'decision.recorded';
 
@@ -147,7 +149,7 @@ SELECT
     toDate32OrNull(JSONExtractString(item, 'due')) AS due,
     JSONExtract(item, 'due_text', 'Nullable(String)') AS due_text,
     JSONExtractString(item, 'status') AS status,
-    speaker, start, evidence, edited
+    speaker, start, evidence, edited, worded_by
 FROM latest_items
 WHERE latest = 'action.recorded';
 
