@@ -14,19 +14,18 @@ from torch.nn import functional
 
 from minutestream.language.asking import read_question
 from minutestream.models.encoder import Encoder
-from minutestream.models.network import Matched
+from minutestream.models.heads import Heads
+from minutestream.models.network import KIND_WEIGHT, Matched
 from minutestream.models.relevance import match, places_to_judge
 from minutestream.models.search import Query, SearchIndex
-from minutestream.models.titles import Lexicon
-from minutestream.models.vectors import Vectors
 from training.meetings import Meeting
 from training.network import Judge, Scaler
 
 QUESTIONS = Path(__file__).parent / "questions"
 FOREIGN = 2  # questions that a long meeting is asked about one of another kind
-KINDS, WIDTH = 2, 16
+WORD_KINDS, ANSWER_KINDS, WIDTH = 2, 8, 16
 EPOCHS, BATCH, RATE, DECAY = 10, 32, 5e-3, 0.3
-DROP_FEATURES, DROP_MEANINGS = 0.25, 0.5
+DROP_FEATURES, DROP_VECTORS = 0.25, 0.5
 
 
 class Question(NamedTuple):
@@ -80,44 +79,47 @@ def with_foreign(questions: Questions, hearings: tuple[str, ...]) -> Questions:
     }
 
 
-def examples_of(
-    meeting: Meeting, questions: Questions, encoder: Encoder, centre: Vectors, lexicon: Lexicon
-) -> Iterator[Example]:
+def examples_of(meeting: Meeting, questions: Questions, encoder: Encoder, heads: Heads) -> Iterator[Example]:
     if meeting.name not in questions:
         return
-    index = SearchIndex(meeting.sentences, encoder)
+    index = SearchIndex(meeting.sentences, encoder, heads)
     speakers = {line.speaker: line.speaker for line in meeting.lines if line.speaker}
     for question in questions[meeting.name]:
         query = Query.of(read_question(question.text, speakers), encoder)
         places = places_to_judge(index, index.recall(query))
         is_answer = [int(meeting.sentences[place].utterance.id) in question.lines for place in places]
-        yield Example(match(index, query, places, centre, lexicon), np.array(is_answer), bool(question.lines))
+        yield Example(match(index, query, places, heads), np.array(is_answer), bool(question.lines))
 
 
 class Relevance(nn.Module):
-    """The twin of `word_by_word` in minutestream/models/network.py."""
+    """The twin of `word_by_word` and `kind_fits` in minutestream/models/network.py."""
 
     def __init__(self, sample: Sequence[Matched]) -> None:
         super().__init__()
-        sentences, words, meanings, pairs = (
-            torch.cat([torch.from_numpy(rows).flatten(0, -2) for rows in part]) for part in zip(*sample, strict=True)
+        sentences, words, meanings, pairs, manners, manner = (
+            torch.cat([torch.from_numpy(rows).reshape(-1, rows.shape[-1]) for rows in part])
+            for part in zip(*sample, strict=True)
         )
         self.sentences, self.words, self.pairs = Scaler(sentences, 1), Scaler(words, 1), Scaler(pairs, 1)
-        self.meanings, self.kind = Scaler(meanings, 0.4), nn.Linear(meanings.shape[1], KINDS)
-        self.word, self.pair = nn.Linear(words.shape[1] + KINDS, 1 + WIDTH), nn.Linear(pairs.shape[1], WIDTH)
+        self.meanings, self.kind = Scaler(meanings, 0.4), nn.Linear(meanings.shape[1], WORD_KINDS)
+        self.word, self.pair = nn.Linear(words.shape[1] + WORD_KINDS, 1 + WIDTH), nn.Linear(pairs.shape[1], WIDTH)
         self.judge = Judge(sentences.shape[1] + 2 * WIDTH, 1)
+        self.manners, self.gives = Scaler(manners, 0.3), nn.Linear(manners.shape[1], ANSWER_KINDS)
+        self.manner, self.wants = Scaler(manner, 0.3), nn.Linear(manner.shape[1], ANSWER_KINDS)
 
     def forward(self, batch: Sequence[Matched]) -> Tensor:
         """A row of logits for each question, padded."""
-        sentences, words, meanings, pairs = map(_padded, zip(*batch, strict=True))
+        sentences, words, meanings, pairs, manners, manner = map(_padded, zip(*batch, strict=True))
         is_word = _padded([np.ones(len(matched.words), bool) for matched in batch])
-        kinds = self.kind(functional.dropout(self.meanings(meanings), DROP_MEANINGS, self.training))
+        kinds = self.kind(functional.dropout(self.meanings(meanings), DROP_VECTORS, self.training))
         words = self.word(torch.cat([self.words(words), kinds], dim=2))
         pairs = (self.pair(self.pairs(pairs)) + words[:, None, :, 1:]).relu() * is_word[:, None, :, None]
         shares = words[..., 0].masked_fill(~is_word, -1e9).softmax(1)
         sentences = functional.dropout(self.sentences(sentences), DROP_FEATURES, self.training)
         seen = torch.cat([sentences, (pairs * shares[:, None, :, None]).sum(2), pairs.amax(2)], dim=2)
-        logits: Tensor = self.judge(seen)[..., 0]
+        wants = self.wants(functional.dropout(self.manner(manner), DROP_VECTORS, self.training))
+        fits = (self.gives(self.manners(manners)) * wants[:, None]).sum(2)
+        logits: Tensor = self.judge(seen)[..., 0] + KIND_WEIGHT * fits
         return logits
 
 

@@ -12,7 +12,7 @@ from torch import nn
 
 from minutestream.models.encoder import DEFAULT_ENCODER, PROBES, Encoder
 from minutestream.models.features import Hashes
-from minutestream.models.heads import FOLDER, Array
+from minutestream.models.heads import FOLDER, Array, Heads
 from minutestream.models.vectors import Vectors
 from training.acts import act_runs
 from training.boundaries import Trust, boundary_run, spliced, trust_in
@@ -70,9 +70,8 @@ def trained_links(talk: Sequence[Meeting], encoder: Encoder) -> Weights:
     return _judges("link", [fit_judge(examples, epochs=40, seed=seed) for seed in range(MEMBERS["link"])])
 
 
-def trained_relevance(meetings: Sequence[Meeting], questions: Questions, encoder: Encoder, centre: Vectors) -> Weights:
-    lexicon = lexicon_of(meetings)
-    examples = [found for meeting in meetings for found in examples_of(meeting, questions, encoder, centre, lexicon)]
+def trained_relevance(meetings: Sequence[Meeting], questions: Questions, encoder: Encoder, heads: Heads) -> Weights:
+    examples = [found for meeting in meetings for found in examples_of(meeting, questions, encoder, heads)]
     return _weights_of("relevance", [fit_relevance(examples, seed) for seed in range(MEMBERS["relevance"])])
 
 
@@ -123,10 +122,11 @@ def main() -> None:
     weights |= trained_wording(talk, titled, encoder, weights["acts_vocabulary"])
     weights |= trained_titles(titled) | trained_links(talk, encoder) | fit_moods(talk)
     questions = {**invented_questions(), **with_foreign(public_questions(arguments.corpora / "qmsum/train"), HEARINGS)}
-    weights |= trained_relevance(titled, questions, encoder, weights["centre"])
+    others = Heads(arguments.encoder, weights, lexicon := lexicon_of(titled))
+    weights |= trained_relevance(titled, questions, encoder, others)
     arguments.out.mkdir(parents=True, exist_ok=True)
     (arguments.out / "heads.safetensors").write_bytes(safetensors.numpy.save(weights, {"encoder": arguments.encoder}))
-    (arguments.out / "title_words.json").write_bytes(orjson.dumps(lexicon_of(titled)))
+    (arguments.out / "title_words.json").write_bytes(orjson.dumps(lexicon))
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ from minutestream.models.network import (
     at_places,
     in_context,
     judge,
+    kind_fits,
     sigmoid,
     softmax,
     word_by_word,
@@ -91,8 +92,8 @@ class Heads:
         """For each recalled sentence, the probability that it holds the answer. What is left is that of none."""
         if not self._relevance:
             raise ModelError("these heads cannot answer questions. Train them again (training/README.md).")
-        logits = np.mean([judge(member, word_by_word(member, matched))[:, 0] for member in self._relevance], axis=0)
-        return list(softmax([*logits, 0.0])[:-1].tolist())
+        logits = [judge(each, word_by_word(each, matched))[:, 0] + kind_fits(each, matched) for each in self._relevance]
+        return list(softmax([*np.mean(logits, axis=0), 0.0])[:-1].tolist())
 
     def keeps(self, clauses: Sequence[str]) -> list[float]:
         """For each clause of a statement, the probability that its item needs it."""

@@ -17,6 +17,7 @@ DILATIONS = (1, 1, 2, 2)
 REACH = sum(DILATIONS)  # sentences on each side that a judgement depends on
 CONTEXT = REACH + LOOK_BACK
 WINDOWS = (-200, -40, 40, 200)  # words around a place, over which the boundary head takes means
+KIND_WEIGHT = 0.03  # small, so that training turns to whole vectors last: they are easily learnt by heart
 
 Weights = Mapping[str, Vectors]
 
@@ -43,6 +44,8 @@ class Matched(NamedTuple):
     words: Vectors  # a row for each of the question's words
     meanings: Vectors  # of those words
     pairs: Vectors  # for each sentence and word, how nearly it is said there and around there
+    manners: Vectors  # of the sentences
+    manner: Vectors  # of the question
 
 
 def alone(weights: Weights, seen: Seen) -> Vectors:
@@ -78,6 +81,12 @@ def word_by_word(weights: Weights, matched: Matched) -> Vectors:
     pairs = _relu(_linear(weights, "pair", _scaled(weights, "pairs", matched.pairs)) + words[:, 1:])
     weighed = softmax(words[:, 0].tolist()) @ pairs
     return np.hstack([_scaled(weights, "sentences", matched.sentences), weighed, pairs.max(axis=1)])
+
+
+def kind_fits(weights: Weights, matched: Matched) -> Vectors:
+    """Log odds that each sentence gives the kind of thing that is asked for, such as a cause or an amount."""
+    gives = _linear(weights, "gives", _scaled(weights, "manners", matched.manners))
+    return np.asarray(KIND_WEIGHT * gives @ _linear(weights, "wants", _scaled(weights, "manner", matched.manner)))
 
 
 def judge(weights: Weights, features: Vectors) -> Vectors:

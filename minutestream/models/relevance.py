@@ -11,7 +11,9 @@ from minutestream.language.claims import numbers_in
 from minutestream.language.people import is_promise
 from minutestream.language.text import has_han, language_of
 from minutestream.language.vocabulary import words_of
+from minutestream.models.acts import Acts
 from minutestream.models.drift import Places
+from minutestream.models.heads import Heads
 from minutestream.models.network import Matched
 from minutestream.models.search import Query, Recalled, SearchIndex
 from minutestream.models.sentence import Sentence
@@ -42,25 +44,33 @@ class _Said(NamedTuple):
     in_part: Vectors
 
 
-def match(index: SearchIndex, query: Query, places: Places, centre: Vectors, lexicon: Lexicon) -> Matched:
-    bm25 = index.matches(query)
+def match(index: SearchIndex, query: Query, places: Places, heads: Heads) -> Matched:
+    bm25, centre = index.matches(query), heads.centre
     exactly, meant = (bm25 > 0).astype(np.float32), _likeness(index.vectors[:, 0], query.meanings, centre)
     said = _Said(bm25, exactly, np.maximum(exactly, index.near_matches(query)), meant, index.part_matches(query))
     columns = [*_by_meaning(index, query, centre), *_by_words(index, said), *_by_speaker(index, query)]
-    columns += [np.log(index.sizes), index.middles / index.sizes.sum()]
+    columns += [*_by_acts(index), np.log(index.sizes), index.middles / index.sizes.sum()]
     of_question = [*(wants := query.asked.wants), np.log(len(query.words)), np.log(index.sizes.sum())]
     of_sentences = [[*_form(index, place, query, wants), *of_question] for place in places.tolist()]
-    pairs = [
-        np.broadcast_to(near, found.shape)[places]
-        for found in said[1:]
-        for near in (found, *(index.around(found, words, np.maximum) for words in REACHES[:2]), found.max(axis=0))
-    ]
     return Matched(
-        np.hstack([np.stack(columns, axis=1)[places], of_sentences]).astype(np.float32),
-        np.array(list(_of_words(query, exactly.sum(axis=0), centre, lexicon)), np.float32),
-        query.meanings,
-        np.stack(pairs, axis=2),
+        sentences=np.hstack([np.stack(columns, axis=1)[places], of_sentences]).astype(np.float32),
+        words=np.array(list(_of_words(query, exactly.sum(axis=0), centre, heads.lexicon)), np.float32),
+        meanings=query.meanings,
+        pairs=np.stack([near[places] for near in _nearness(index, said)], axis=2),
+        manners=index.vectors[places, 1],
+        manner=query.vectors[1],
     )
+
+
+def _nearness(index: SearchIndex, said: _Said) -> Iterator[Vectors]:
+    for found in said[1:]:
+        yield found
+        yield from (index.around(found, words, np.maximum) for words in REACHES[:2])
+        yield np.broadcast_to(found.max(axis=0), found.shape)
+    for found in (said.in_a_like_word, said.in_meaning):  # an answer follows the naming of its subject
+        yield from (index.within(found, -words, 0) for words in REACHES[:2])
+    yield np.maximum.accumulate(said.in_a_like_word)
+    yield np.maximum.accumulate(said.in_a_like_word[::-1])[::-1]
 
 
 def _of_words(query: Query, times_said: Vectors, centre: Vectors, lexicon: Lexicon) -> Iterator[list[float]]:
@@ -111,6 +121,14 @@ def _by_speaker(index: SearchIndex, query: Query) -> list[Column]:
     is_theirs = np.array([sentence.speaker in query.asked.people for sentence in index.sentences], np.float32)
     share = index.around(is_theirs * index.sizes, REACHES[1]) / index.around(index.sizes, REACHES[1])
     return [is_theirs, share, np.full_like(share, bool(query.asked.people))]
+
+
+def _by_acts(index: SearchIndex) -> list[Column]:
+    """What the sentence does, how it is met, and whether someone soon takes it back."""
+    does = Acts(*index.acts.T)
+    reply, later = Acts(*_shifted(index.acts, -1).T), Acts(*index.within(index.acts, 0, REACHES[1]).T)
+    met = [reply.agrees, reply.accepts, reply.hands_over, reply.refuses]
+    return [np.asarray(column) for column in (*does, *met, later.hands_over, later.reverses)]
 
 
 def _form(index: SearchIndex, place: int, query: Query, wants: list[bool]) -> list[float]:

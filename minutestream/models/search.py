@@ -10,6 +10,7 @@ from minutestream.language.asking import Asked, stem
 from minutestream.language.text import has_han
 from minutestream.models.drift import Places
 from minutestream.models.encoder import Encoder
+from minutestream.models.heads import Heads
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 
@@ -39,7 +40,7 @@ class Recalled(NamedTuple):
 
 
 class SearchIndex:
-    def __init__(self, sentences: Sequence[Sentence], encoder: Encoder) -> None:
+    def __init__(self, sentences: Sequence[Sentence], encoder: Encoder, heads: Heads) -> None:
         import bm25s  # most commands never search, and these take half a second
         import faiss
 
@@ -47,6 +48,7 @@ class SearchIndex:
         self.vectors: Vectors = np.stack([sentence.vectors for sentence in sentences])
         self.sizes = np.array([sentence.words for sentence in sentences], np.float32)
         self.middles = np.cumsum(self.sizes) - self.sizes / 2  # in words from the start
+        self.acts = np.array(heads.acts(sentences), np.float32)
 
         weighed = self.vectors[:, 0] * np.array([[min(len(s.content), 8)] for s in sentences], np.float32)
         in_context = _unit(self.vectors[:, 0] + _unit(self.around(weighed, NEIGHBOURHOOD)) / 2)
@@ -83,8 +85,12 @@ class SearchIndex:
 
     def around(self, rows: Vectors, words: int, combine: np.ufunc = np.add) -> Vectors:
         """For each sentence, the sum or the maximum of the rows within so many words of it."""
-        firsts = np.searchsorted(self.middles, self.middles - words)
-        ends = np.searchsorted(self.middles, self.middles + words, side="right")
+        return self.within(rows, -words, words, combine)
+
+    def within(self, rows: Vectors, start: int, end: int, combine: np.ufunc = np.maximum) -> Vectors:
+        """The same for any stretch that holds the sentence, in words from it."""
+        firsts = np.searchsorted(self.middles, self.middles + start)
+        ends = np.searchsorted(self.middles, self.middles + end, side="right")
         padded = np.concatenate([rows, rows[:1]])  # reduceat needs a row at every end
         return np.asarray(combine.reduceat(padded, np.stack([firsts, ends], axis=1).ravel())[::2])
 

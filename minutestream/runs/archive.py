@@ -11,6 +11,7 @@ from minutestream.agents.talk import Talk
 from minutestream.language.sentences import split_sentences
 from minutestream.language.text import join
 from minutestream.models.encoder import Encoder
+from minutestream.models.heads import Heads
 from minutestream.models.search import SearchIndex
 from minutestream.models.sentence import Sentence
 from minutestream.render.minutes import Minutes, MinutesFold
@@ -31,10 +32,11 @@ class Meeting:
     said: Sequence[UtteranceRecorded]  # by position, with the lines that have not settled yet
     sentences: Sequence[Sentence]
     encoder: Encoder
+    heads: Heads
 
     @cached_property
     def index(self) -> SearchIndex:
-        return SearchIndex(self.sentences, self.encoder)
+        return SearchIndex(self.sentences, self.encoder, self.heads)
 
     @cached_property
     def by_evidence(self) -> dict[str, UtteranceRecorded]:
@@ -45,14 +47,15 @@ class Meeting:
 
 
 class Archive:
-    def __init__(self, source: Source, encoder: Encoder) -> None:
-        self._source, self._encoder = source, encoder
+    def __init__(self, source: Source, encoder: Encoder, heads: Heads) -> None:
+        self._source, self._encoder, self._heads = source, encoder, heads
         self._held: OrderedDict[Key, _Folded] = OrderedDict()
         self._lock = threading.Lock()
 
     def meeting(self, key: Key) -> Meeting:
         with self._lock:
-            folded = self._held.pop(key, None) or _Folded(key, self._encoder)  # out of memory, should this fail
+            # It is out of memory meanwhile, so that a failure leaves no half-folded meeting behind.
+            folded = self._held.pop(key, None) or _Folded(key, self._encoder, self._heads)
             events, seq = self._source(key, folded.seq)
             meeting = folded.take(events, seq)
             self._held[key] = folded
@@ -62,8 +65,8 @@ class Archive:
 
 
 class _Folded:
-    def __init__(self, key: Key, encoder: Encoder) -> None:
-        self._key, self._encoder, self.seq = key, encoder, 0
+    def __init__(self, key: Key, encoder: Encoder, heads: Heads) -> None:
+        self._key, self._encoder, self._heads, self.seq = key, encoder, heads, 0
         self._talk, self._minutes = Talk(), MinutesFold(key.name)
         self._sentences: dict[UtteranceRecorded, list[Sentence]] = {}  # they remember their words
         self._meeting: Meeting | None = None
@@ -88,7 +91,7 @@ class _Folded:
             vectors = self._encoder.encode([text for *_, text in texts])
             sentences += [Sentence(*place, vector) for place, vector in zip(texts, vectors, strict=True)]
         people = {task.owner: task.owner for task in minutes.actions if task.owner} | dict(talk.speakers)
-        return Meeting(self._key, minutes, people, [*talk.utterances, *unsettled], sentences, self._encoder)
+        return Meeting(self._key, minutes, people, [*talk.utterances, *unsettled], sentences, self._encoder, self._heads)
 
     def _unsettled(self) -> list[UtteranceRecorded]:
         """The last seconds of a live meeting still wait for late speech, and have no stored vectors."""

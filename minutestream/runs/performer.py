@@ -35,9 +35,9 @@ class Performer:
         source: Source,
         steps: Callable[[Key, str], list[Event]],
     ) -> None:
-        self._heads, self._archive, self._steps = heads, Archive(source, encoder), steps
+        self._archive, self._steps = Archive(source, encoder, heads), steps
         self._models = [ChatModel(tier) for tier in settings.tiers]
-        recalling = partial(recall, heads=heads, strategy=settings.context_strategy)
+        recalling = partial(recall, strategy=settings.context_strategy)
         self.answerer = Answerer(settings, self._models, recalling)
 
     def perform(self, run: Run, report: Report) -> None:
@@ -62,7 +62,7 @@ class Performer:
         if run.started.kind == "answer":
             self.answerer.answer(journal, meeting, run.checkpoint or self._continued(run))
         else:
-            Rewriter(meeting, run.started.subject, self._heads).rewrite(self._models, journal)
+            Rewriter(meeting, run.started.subject).rewrite(self._models, journal)
 
     def _continued(self, run: Run) -> CheckpointSaved | None:
         if (earlier := run.started.continues) is None:

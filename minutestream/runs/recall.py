@@ -10,7 +10,6 @@ from minutestream.language.asking import Asked, stem, terms_of
 from minutestream.language.entities import entities_in
 from minutestream.language.fillers import tidy
 from minutestream.language.text import count_words, join
-from minutestream.models.heads import Heads
 from minutestream.models.relevance import match, places_to_judge
 from minutestream.models.search import Query
 from minutestream.models.sentence import Sentence
@@ -47,8 +46,8 @@ class Found:
     entries: Mapping[str, ItemRecorded | TopicSummarised] = field(default_factory=dict)  # by candidate
 
 
-def recall(meeting: Meeting, asked: Asked, heads: Heads, strategy: Strategy) -> Found:
-    hits = _search(meeting, asked, heads) if meeting.sentences and not asked.listing else {}
+def recall(meeting: Meeting, asked: Asked, strategy: Strategy) -> Found:
+    hits = _search(meeting, asked) if meeting.sentences and not asked.listing else {}
     entries = dict(entries_of(meeting))
     maker = _Maker(meeting, asked, hits)
     of_minutes = [maker.of_entry(name, entry) for name, entry in entries.items()]
@@ -89,10 +88,10 @@ def _is_wanted(entry: ItemRecorded | TopicSummarised, asked: Asked) -> bool:
     return getattr(entry, "status", None) != "superseded"
 
 
-def _search(meeting: Meeting, asked: Asked, heads: Heads) -> dict[str, Hit]:
-    index, query = meeting.index, Query.of(asked, meeting.encoder)
+def _search(meeting: Meeting, asked: Asked) -> dict[str, Hit]:
+    index, heads, query = meeting.index, meeting.heads, Query.of(asked, meeting.encoder)
     places = places_to_judge(index, recalled := index.recall(query))
-    likelihoods = heads.relevance(match(index, query, places, heads.centre, heads.lexicon))
+    likelihoods = heads.relevance(match(index, query, places, heads))
     by_utterance: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for place, likelihood in zip(places.tolist(), likelihoods, strict=True):
         by_utterance[meeting.cite(index.sentences[place].utterance)][place] = likelihood

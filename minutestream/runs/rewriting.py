@@ -15,7 +15,6 @@ from minutestream.language.claims import denies, numbers_in, says
 from minutestream.language.people import mentioned_speakers
 from minutestream.language.text import count_words
 from minutestream.models.chat import ChatModel
-from minutestream.models.heads import Heads
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Checked, Offer, Strict, Task, escalate
 from minutestream.runs.journal import Journal
@@ -61,8 +60,8 @@ class _RejectedError(Exception):
 
 
 class Rewriter:
-    def __init__(self, meeting: Meeting, topic_id: str, heads: Heads) -> None:
-        self._meeting, self._heads = meeting, heads
+    def __init__(self, meeting: Meeting, topic_id: str) -> None:
+        self._meeting = meeting
         self._topic = next(topic for topic in meeting.minutes.topics if topic.id == topic_id)
         first, last = (meeting.by_evidence[line].position for line in (self._topic.first, self._topic.last))
         self._said = meeting.said[first : last + 1]
@@ -139,7 +138,7 @@ class Rewriter:
         sentences = [
             s for s in self._meeting.sentences if self._said[0].position <= s.place[0] <= self._said[-1].position
         ]
-        judged = zip(sentences, self._heads.acts(sentences) if sentences else [], strict=True)
+        judged = zip(sentences, self._meeting.heads.acts(sentences) if sentences else [], strict=True)
         cited = (acts for sentence, acts in judged if self._meeting.cite(sentence.utterance) == wording.evidence[0])
         if max((acts.task if wording.kind == "task" else acts.decision for acts in cited), default=0) < PLAUSIBLE:
             raise _RejectedError(f"what it cites does not sound like a {wording.kind}")
