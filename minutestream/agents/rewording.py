@@ -7,6 +7,7 @@ from typing import Any
 from minutestream.agents.ledger import Entry, Ledger, revised, with_due_date, with_edits_of
 from minutestream.agents.notes import Notes
 from minutestream.agents.talk import digest_of
+from minutestream.language.vocabulary import content_words
 from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
@@ -55,8 +56,10 @@ def _with(before: Entry, tier: str, changes: dict[str, Any]) -> Iterator[Entry]:
 
 
 def _is_listed(wording: Wording, ledger: Ledger) -> bool:
-    """One that a person has removed counts too."""
-    return any(wording.evidence[0] in item.record.evidence for item in ledger.items.values())
+    """One that a person has removed counts too. A line that is only taken for a reply may state an item of its own."""
+    line, words = wording.evidence[0], content_words(wording.text)
+    records = (item.record for item in ledger.items.values() if line in item.record.evidence)
+    return any(record.evidence[0] == line or words & content_words(record.text) for record in records)
 
 
 def _added(state: Notes, numbering: Ledger, wording: Wording, tier: str) -> ItemRecorded:

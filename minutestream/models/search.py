@@ -1,5 +1,6 @@
 """One meeting's sentences, indexed by meaning (FAISS) and by words (BM25)."""
 
+import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ class SearchIndex:
         import bm25s  # most commands never search, and these take half a second
         import faiss
 
+        logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG
         self.sentences, said = sentences, [sentence.keywords or ["."] for sentence in sentences]
         self.vectors: Vectors = np.stack([sentence.vectors for sentence in sentences])
         self.sizes = np.array([sentence.words for sentence in sentences], np.float32)

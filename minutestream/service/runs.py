@@ -4,6 +4,7 @@ import datetime as dt
 import time
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from minutestream.errors import InputError, StoreError
@@ -45,7 +46,8 @@ class Runs:
         return keys[0]
 
     def ask(self, key: Key, question: QuestionAsked) -> tuple[AnswerGiven, RunFinished]:
-        run = self._request(key, question).run
+        # Only with an id of its own does a question name the same run here as on a worker.
+        run = self._request(key, replace(question, id=question.id or uuid.uuid4().hex)).run
         steps = self._await(key, run, lambda: [event.body for event in self._reader.steps(key, run)], _is_finished)
         finished = next(step for step in steps if isinstance(step, RunFinished))
         if answer := next((step for step in steps if isinstance(step, AnswerGiven)), None):

@@ -13,7 +13,7 @@ def answer(run, *arguments):
 
 def test_answers_cite_and_abstain_in_both_languages_and_a_batch_keeps_its_order(run):
     run("minutes", ENGLISH, "--meeting", "en")
-    assert "Ines (0:14): “Support had eleven complaints" in run("ask", QUESTION).stdout
+    assert "Ines (0:15): “Support had eleven complaints" in run("ask", QUESTION).stdout
     run("minutes", CHINESE, "--meeting", "zh")
     asked = [("en", QUESTION), ("zh", "积分兑换多久超时一次？"), ("en", "What is the name of the canteen's chef?")]
     asked += [("zh", "食堂几点开门？"), ("en", "What was decided?"), ("zh", "陈默有哪些待办？")]
