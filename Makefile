@@ -29,6 +29,7 @@ lint: install
 
 benchmark: install
 	$(BIN)/python -m benchmarks.cold_start
+	$(BIN)/python -m benchmarks.questions
 
 kafka:
 	@$(PYTHON) -m tools.kafka

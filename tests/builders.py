@@ -49,6 +49,11 @@ def only(kind, bodies):
     return [body for body in bodies if isinstance(body, kind)]
 
 
+def example_in(page, language):
+    """The first block of code in that language."""
+    return (ROOT / page).read_text("utf-8").split(f"```{language}\n")[1].partition("```")[0]
+
+
 def jsonl(*rows):
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 

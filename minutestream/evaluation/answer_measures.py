@@ -29,6 +29,7 @@ class AnswerTally:
     def add(self, meeting: Labelled, trial: Trial) -> None:
         steps, (answer,), values = trial.steps, _only(AnswerGiven, trial.steps), self._values
         is_refused = _only(RunFinished, steps)[0].status in ("refused", "failed")
+        stated = answer.answer if answer.status == "answered" else ""
         cited = [place_of(name) for name in answer.evidence]
         inside = [any(first <= place <= last for first, last in trial.query.spans) for place in cited[:CITATIONS]]
         if trial.query.spans:
@@ -39,9 +40,9 @@ class AnswerTally:
         values["correct"].append(values["hit@3" if trial.query.spans else "abstained"][-1])
         values["citation_accuracy"] += inside
         if facts := set(terms_of(trial.query.answer or "")) - set(terms_of(trial.query.question)):
-            values["key_fact_recall"].append(len(facts.intersection(terms_of(answer.answer))) / len(facts))
+            values["key_fact_recall"].append(len(facts.intersection(terms_of(stated))) / len(facts))
         said = set(terms_of(" ".join(f"{meeting.utterances[n].speaker} {meeting.utterances[n].text}" for n in cited)))
-        claims = (set(terms_of(claim)) for claim in _CLAIM.findall(answer.answer) if answer.status == "answered")
+        claims = (set(terms_of(claim)) for claim in _CLAIM.findall(stated))
         values["unsupported_claims"] += [len(terms & said) < SUPPORTED * len(terms) for terms in claims if terms]
 
         usage = _only(ProviderUsage, steps)

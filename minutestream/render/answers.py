@@ -17,6 +17,8 @@ class Wordings:
     labels: Labels
     nothing_said: str
     nothing_said_yet: str
+    near_miss: str
+    perhaps: str
     none_listed: str
     not_answered: str
     more: str
@@ -55,6 +57,8 @@ WORDINGS: dict[Language, Wordings] = {
         labels=LABELS["en"],
         nothing_said="I found nothing on that in this meeting.",
         nothing_said_yet="I found nothing on that in this meeting so far.",
+        near_miss="I found no clear answer. This comes closest:\n{}",
+        perhaps="Perhaps also: {}",
         none_listed="The minutes of this meeting list none.",
         not_answered="The question was not answered: {}.",
         more="The minutes list {} more.",
@@ -68,6 +72,8 @@ WORDINGS: dict[Language, Wordings] = {
         labels=LABELS["zh"],
         nothing_said="这次会议中没有找到相关内容。",
         nothing_said_yet="会议到目前为止没有找到相关内容。",
+        near_miss="没有找到明确的答案。最接近的是：\n{}",
+        perhaps="可能相关：{}",
         none_listed="这次会议的纪要中没有这类条目。",
         not_answered="未能回答这个问题：{}。",
         more="纪要中另有 {} 项。",

@@ -91,7 +91,9 @@ class _Folded:
             vectors = self._encoder.encode([text for *_, text in texts])
             sentences += [Sentence(*place, vector) for place, vector in zip(texts, vectors, strict=True)]
         people = {task.owner: task.owner for task in minutes.actions if task.owner} | dict(talk.speakers)
-        return Meeting(self._key, minutes, people, [*talk.utterances, *unsettled], sentences, self._encoder, self._heads)
+        return Meeting(
+            self._key, minutes, people, [*talk.utterances, *unsettled], sentences, self._encoder, self._heads
+        )
 
     def _unsettled(self) -> list[UtteranceRecorded]:
         """The last seconds of a live meeting still wait for late speech, and have no stored vectors."""

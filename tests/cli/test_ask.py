@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.builders import CHINESE, ENGLISH, jsonl, rows_of, write
+from minutestream.settings import load_settings
+from tests.builders import CHINESE, ENGLISH, example_in, jsonl, rows_of, write
 from tests.chat_server import Raw
 from tests.runs.asker import QUESTION
 
@@ -106,6 +107,11 @@ def test_what_cannot_be_asked_is_refused_with_its_cause(run):
 def test_a_bad_setting_is_named(run, flags, cause):
     result = run("ask", "Why?", *flags)
     assert (result.returncode, cause in result.stderr, "s3cret" in result.stderr) == (2, True, False), result.stderr
+
+
+def test_the_tiers_in_the_docs_are_read():
+    write("minutestream.toml", example_in("docs/models.md", "toml"))
+    assert [(tier.name, tier.window) for tier in load_settings({}).tiers] == [("small", 4096), ("cloud", 128000)]
 
 
 def test_eval_compares_the_four_strategies(run):

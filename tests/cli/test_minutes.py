@@ -5,7 +5,7 @@ from pathlib import Path
 import docx
 import pytest
 
-from tests.builders import CHINESE, ENGLISH, jsonl, rows_of, write
+from tests.builders import CHINESE, ENGLISH, example_in, jsonl, rows_of, write
 
 EVENTS = "SELECT count() FROM events"
 
@@ -48,7 +48,7 @@ def test_the_examples_give_cited_minutes(run, file, language, tasks, decided):
 
 
 def test_the_readme_shows_what_the_example_gives(run):
-    shown = (ENGLISH.parents[1] / "README.md").read_text("utf-8").split("```markdown\n")[1].partition("```")[0]
+    shown = example_in("README.md", "markdown")
     assert "## Action items" in shown
     assert shown in run("minutes", ENGLISH, "--date", "2026-03-03").stdout
 

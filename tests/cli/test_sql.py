@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.builders import ENGLISH, ROOT, rows_of
+from tests.runs.asker import QUESTION, good
 
 
 def test_the_views_agree_with_the_minutes(run):
@@ -18,9 +19,10 @@ def test_the_views_agree_with_the_minutes(run):
     assert summary.split() == ["2026-03-03", "ended", "3", "25", str(len(minutes["actions"]))]
 
 
-def test_every_query_in_the_docs_finds_something(run):
+def test_every_query_in_the_docs_finds_something(run, chat):
     run("minutes", ENGLISH, "--meeting", "sync", "--date", "2026-03-03")
     run("push", ENGLISH, "--meeting", "live", "--open")
+    run("ask", QUESTION, "--meeting", "sync", "--tiers", json.dumps([chat.tier("small", good, window=1700)]))
     queries = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/queries.md").read_text("utf-8"), re.DOTALL)
     assert len(queries) >= 6
     for query in queries:

@@ -14,6 +14,7 @@ from minutestream.context.tool_trace import validate
 from minutestream.language.claims import denies, numbers_in
 from minutestream.language.wording import clauses_of
 from minutestream.models.counters import BYTES, WORDS, TokenCounter, count_message
+from tests.builders import example_in
 
 BRIEF = Brief("Be brief.", "Why was the launch moved?")
 UNEVEN = TokenCounter("uneven", True, lambda text: len(text) // 4 + text.count("\n") ** 2)  # a whole exceeds its parts
@@ -148,3 +149,8 @@ def test_compression_cuts_whole_clauses_and_keeps_numbers_denials_and_the_point(
 def test_compression_marks_its_cuts():
     text = "The weather was mild, the roof leaks, the canteen opened early, we did not sign."
     assert compressed(text, {"roof"}, 7) == "… the roof leaks, … we did not sign."
+
+
+def test_the_example_in_the_docs_prints_what_it_says(capsys):
+    exec(code := example_in("docs/context.md", "python"), {})
+    assert f"# {capsys.readouterr().out}" == code.splitlines(keepends=True)[-1]

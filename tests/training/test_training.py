@@ -11,6 +11,7 @@ from training.acts import COLUMN, act_runs
 from training.boundaries import Trust, boundary_run
 from training.meetings import encode, invented
 from training.network import Recipe, fit, vocabulary_of
+from training.relevance import examples_of, fit_relevance, invented_questions
 from training.runs import joined
 
 
@@ -51,3 +52,17 @@ def test_the_boundary_head_learns_and_judges_one_place_as_it_was_trained_on_all(
     one_by_one = [heads.boundaries(meetings[0].sentences, [place])[0] for place in runs[0].places.tolist()]
     np.testing.assert_allclose(one_by_one, in_torch, atol=1e-2)
     assert runs[0].targets[in_torch[:, 0].argmax(), 0] == 1
+
+
+def test_the_relevance_head_learns_and_numpy_runs_the_same_network(meetings, encoder):
+    heads, questions = copy(load_heads()), invented_questions()
+    examples = [found for meeting in meetings for found in examples_of(meeting, questions, encoder, heads)]
+    head = fit_relevance(examples, seed=0, epochs=60)
+    heads._relevance = [{name: values.numpy() for name, values in head.state_dict().items()}]
+    with torch.no_grad():
+        padded = head([example.matched for example in examples]).numpy()
+    assert {example.is_answerable for example in examples} == {True, False}
+    for example, logits in zip(examples, padded, strict=True):
+        likelihoods = np.array(heads.relevance(example.matched))
+        np.testing.assert_allclose(likelihoods, network.softmax([*logits[: len(likelihoods)], 0])[:-1], atol=1e-3)
+        assert (likelihoods[example.is_answer].sum() > 0.5, likelihoods.sum() > 0.5) == (example.is_answerable,) * 2
