@@ -17,9 +17,10 @@ install: .venv/installed
 demo: install
 	@$(BIN)/minutestream minutes examples/product-sync.vtt --date 2026-03-03 --home .cache/demo
 
+# Two test processes with one thread each: PyTorch's threads spin when they have to share a core.
 test: install
 	$(BIN)/minutestream models fetch
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

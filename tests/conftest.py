@@ -19,6 +19,13 @@ hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=10
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests on Kafka go to one process, to share its broker. Each other file stays whole, for its fixtures."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("live" if item.path.parent.name == "live" else item.path.stem))
+
+
 @pytest.fixture(autouse=True)
 def _no_outside_settings(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("MINUTESTREAM_")]:
