@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import accumulate
 
+import numpy as np
 import pytest
 
 from minutestream.agents import segmenter
@@ -72,7 +73,9 @@ def test_the_end_of_a_long_monologue_closes_it_but_an_interjection_does_not(step
     assert [cut for cut in topics(step, lines) if cut[1] == "monologue"] == [(135, "monologue")]
 
 
-def test_a_four_hour_hearing_on_one_subject_has_bounded_topics_that_cover_it(step):
+def test_a_four_hour_hearing_on_one_subject_has_bounded_topics_that_cover_it(step, monkeypatch):
+    vectors = dict(zip(GARDEN, step.encoder.encode(GARDEN), strict=True))
+    monkeypatch.setattr(step.encoder, "encode", lambda texts: np.stack([vectors[text] for text in texts]))
     lines = talk((GARDEN, 2900))
     found = only(TopicClosed, through(step, lines))
     assert [n for topic in found for n in range(topic.first_position, topic.last_position + 1)] == list(range(2900))

@@ -1,5 +1,7 @@
-"""Run the command line in small batches, and kill -9 it before or after its nth commit."""
+"""Run the command line in small batches, once for each of "after:1,before:2", and kill -9 it at that commit."""
 
+import importlib
+import multiprocessing
 import os
 import signal
 import sys
@@ -9,18 +11,25 @@ from minutestream.cli.app import main
 from minutestream.store.commit_log import CommitLog
 from minutestream.streams import embedded
 
-moment, fatal = sys.argv.pop(1), int(sys.argv.pop(1))
-commit, numbers = CommitLog.commit, count(1)
+
+def crash(moment, fatal):
+    commit, numbers = CommitLog.commit, count(1)
+
+    def fatal_commit(*arguments):
+        if next(numbers) != int(fatal):
+            return commit(*arguments)
+        if moment == "after":
+            commit(*arguments)
+        return os.kill(os.getpid(), signal.SIGKILL)
+
+    CommitLog.commit = fatal_commit
+    embedded.BATCH_INPUTS = 9
+    main()
 
 
-def fatal_commit(*arguments):
-    if next(numbers) != fatal:
-        return commit(*arguments)
-    if moment == "after":
-        commit(*arguments)
-    return os.kill(os.getpid(), signal.SIGKILL)
-
-
-CommitLog.commit = fatal_commit
-embedded.BATCH_INPUTS = 9
-main()
+importlib.import_module("sentence_transformers")  # most of a run's time, so the forks share it
+for point in sys.argv.pop(1).split(","):
+    process = multiprocessing.get_context("fork").Process(target=crash, args=point.split(":"))
+    process.start()
+    process.join()
+    print(process.exitcode, flush=True)

@@ -47,9 +47,8 @@ def imported_by(*arguments):
 def test_after_kill_9_at_every_stage_the_same_command_finishes_the_job(run):
     expected, expected_events = run(*ARGUMENTS, "--home", "calm").stdout, run("sql", EVENTS, "--home", "calm").stdout
     # Four commits make the meeting, and each run starts from what the last one left.
-    for moment, commit in [("after", "1"), ("before", "2"), ("after", "1"), ("after", "1")]:
-        crashed = subprocess.run([sys.executable, Path(__file__).with_name("crash_at.py"), moment, commit, *ARGUMENTS])
-        assert crashed.returncode == -signal.SIGKILL
+    crashes = [sys.executable, Path(__file__).with_name("crash_at.py"), "after:1,before:2,after:1,after:1"]
+    assert subprocess.check_output([*crashes, *ARGUMENTS], text=True).split() == [str(-signal.SIGKILL)] * 4
     assert run(*ARGUMENTS).stdout == expected
     assert run("sql", EVENTS).stdout == expected_events
 
@@ -89,7 +88,7 @@ def test_without_the_hub_the_message_gives_the_ways_out_and_a_fetched_folder_wor
     assert "Traceback" not in refused.stderr
     assert run("sql", "SELECT count() FROM events").stdout == "0\n"
 
-    assert command("models", "fetch", "folder").returncode == 0
+    assert run("models", "fetch", "folder").returncode == 0
     asked.clear()
     assert "## Decisions" in command("minutes", ENGLISH, "--encoder", "folder", env=environment).stdout
     assert asked == []

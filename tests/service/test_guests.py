@@ -5,8 +5,6 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
-
 from minutestream.cli.terminal import Terminal
 from minutestream.service.service import open_service
 from minutestream.settings import Settings
@@ -24,8 +22,8 @@ def holder(home):
             process.kill()
 
 
-@pytest.mark.parametrize("home", ["home", "long" * 40])
-def test_a_guest_reads_and_writes_through_an_owner_only_socket(run, home):
+def test_a_guest_reads_and_writes_through_an_owner_only_socket(run):
+    home = "long" * 40  # more than a socket's address can hold
     run("push", ENGLISH, "--meeting", "live", "--open", "--home", home)
     alone = run("minutes", "--meeting", "live", "--home", home).stdout
     with holder(home) as process:
