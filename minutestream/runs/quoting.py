@@ -13,7 +13,7 @@ from minutestream.runs.recall import Found
 from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded
 from minutestream.schemas.runs import AnswerStatus
 
-ANSWERABLE = 0.5  # the likelihood that the answer is in the package
+ANSWERABLE = 0.45  # the likelihood that the answer is in the package
 NEAR_MISS = 0.25  # from which the closest is shown, though not as an answer
 WORTH_QUOTING, DOUBTFUL = 0.1, 0.3  # of the best one's likelihood
 MOST_QUOTES = 3
