@@ -5,6 +5,8 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from minutestream.cli.terminal import Terminal
 from minutestream.service.service import open_service
 from minutestream.settings import Settings
@@ -22,8 +24,8 @@ def holder(home):
             process.kill()
 
 
-def test_a_guest_reads_and_writes_through_an_owner_only_socket(run):
-    home = "long" * 40  # more than a socket's address can hold
+@pytest.mark.parametrize("home", ["home", "long" * 40])
+def test_a_guest_reads_and_writes_through_an_owner_only_socket(run, home):
     run("push", ENGLISH, "--meeting", "live", "--open", "--home", home)
     alone = run("minutes", "--meeting", "live", "--home", home).stdout
     with holder(home) as process:
