@@ -1,5 +1,6 @@
 """The settings of one chat model in the cascade. docs/models.md explains them."""
 
+from ipaddress import ip_address
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl
@@ -14,6 +15,7 @@ class Tier(BaseModel):
     url: HttpUrl = Field(repr=False)  # up to and including /v1
     model: str = Field(min_length=1)
     key_variable: str | None = None  # the environment variable that holds the API key
+    external: bool | None = None  # None: unless it is on this machine
 
     window: int = Field(default=8192, ge=1)
     output_reserve: int = Field(default=800, ge=1)
@@ -32,3 +34,12 @@ class Tier(BaseModel):
 
     options: dict[str, Any] = {}  # further fields of each request
     omit: tuple[str, ...] = ()  # fields that this server refuses
+
+    @property
+    def is_external(self) -> bool:
+        if self.external is not None:
+            return self.external
+        try:
+            return not ip_address((self.url.host or "").strip("[]")).is_loopback
+        except ValueError:
+            return self.url.host != "localhost"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from minutestream.context.checkpoints import judge
+from minutestream.privacy.masking import mask
 from minutestream.schemas.events import Event
 from minutestream.schemas.runs import CheckpointSaved, QuestionAsked, RunCancelled, RunFinished, RunStarted
 
@@ -39,6 +40,7 @@ def admit(runs: Runs, event: Event) -> list[Event]:
     """The event and what follows from it, or nothing."""
     body, known = event.body, runs.get(event.run)
     if isinstance(body, QuestionAsked):
+        event = replace(event, body=(body := replace(body, question=mask(body.question))))
         started = RunStarted(event.run, 1, "answer", body.question, body.id, body.continues)
         return [] if known else [event, event.leads_to(started)]
     if known is None or known.event.key != event.key:

@@ -11,6 +11,8 @@ from minutestream.context.checkpoints import checkpoint_of
 from minutestream.context.conversation import Conversation, Fact, Summary
 from minutestream.context.package import Brief, pack
 from minutestream.models.counters import WORDS
+from minutestream.privacy.levels import classify
+from minutestream.privacy.masking import mask
 from minutestream.schemas.events import RUN_ID, derive_id
 from minutestream.schemas.outputs import TopicSummarised, UtteranceRecorded, evidence_id
 from minutestream.schemas.runs import EXTRACTIVE, ModelCompleted, RunFinished, RunKind, RunStarted, RunStep
@@ -36,6 +38,7 @@ def steps(state: Notes, said: Sequence[UtteranceRecorded], topic: TopicSummarise
     run = (first := started(state, "write_up", topic.id)).run
     return [
         first,
+        classify(run, (mask(utterance.text) for utterance in said)),
         report.measured(run, EXTRACTIVE, package, WORDS, {}),
         replace(
             report.selected(run, EXTRACTIVE, "topic", package, []), messages=()
@@ -49,5 +52,5 @@ def steps(state: Notes, said: Sequence[UtteranceRecorded], topic: TopicSummarise
 
 def conversation_on(topic: TopicSummarised) -> Conversation:
     """So that a question can go on from the topic."""
-    fact = Fact(topic.title, topic.summary, topic.evidence)
-    return Conversation(Summary(current_facts=(fact,), evidence=topic.evidence), subject=topic.title)
+    fact = Fact(mask(topic.title), mask(topic.summary), topic.evidence)
+    return Conversation(Summary(current_facts=(fact,), evidence=topic.evidence), subject=fact.question)

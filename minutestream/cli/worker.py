@@ -12,7 +12,6 @@ from minutestream.settings import load_settings
 
 def run_worker(flags: Flags) -> None:
     settings = load_settings(flags)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("minutestream").setLevel(logging.INFO)
     for library in ("aiokafka", "faust", "mode"):  # they log every retry of an outage that the worker reports once
         logging.getLogger(library).setLevel(logging.CRITICAL)

@@ -75,6 +75,8 @@ def _briefly(body: Body) -> Iterator[str]:
             yield body.question + (f" (continues {body.continues})" if body.continues else "")
         case runs.RunStarted():
             yield f"{body.kind}{'' if body.kind == 'answer' else f' of {body.subject}'}, attempt {body.attempt}"
+        case runs.RunClassified():
+            yield body.level + f": {', '.join(body.reasons)}" * bool(body.reasons)
         case runs.ContextValidated():
             validity = "valid" if body.is_valid else f"not valid: {'; '.join(body.problems)}"
             unknown = f", outcome unknown: {', '.join(body.unknown)}" * bool(body.unknown)

@@ -14,6 +14,8 @@ from minutestream.language.asking import Asked
 from minutestream.language.text import language_of
 from minutestream.models.chat import CallError, ChatModel
 from minutestream.models.counters import WORDS, TokenCounter
+from minutestream.privacy.levels import classify
+from minutestream.privacy.masking import mask
 from minutestream.runs import replies
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Offer, Task, escalate, limits_of, prepare
@@ -41,12 +43,15 @@ class Answerer:
         understood = understand(started.subject, conversation, meeting.people, reader.user)
         asked, brief = understood.asked, Brief(replies.SYSTEM, understood.goal)
         if understood.asks_back:
+            journal.classify(classify(journal.id, [understood.goal]))
             self._finish(journal, version, conversation, understood, Reply("clarify", understood.asks_back))
             return
         # 1. Recall, and withhold what the asker may not see before anything is ranked or counted.
         found = self.recall(meeting, asked)
         allowed, withheld = permitted(found.candidates, reader)
         found, offer = replace(found, candidates=allowed), replace(self._offer(allowed, asked), withheld=withheld)
+        shown = (candidate.text for candidate in [*allowed, *conversation.candidates(reader.tenant)])
+        journal.classify(classify(journal.id, [understood.goal, *shown]))
         # 2. Compact. It is stored with its checkpoint, so a later attempt goes on from here and never does it again.
         if journal.run.checkpoint is None and conversation.exchanges:
             compacted = self._compacted(journal, meeting, conversation, brief, offer)
@@ -81,7 +86,8 @@ class Answerer:
         self, journal: Journal, meeting: Meeting, conversation: Conversation, brief: Brief, offer: Offer
     ) -> Conversation:
         """For the first tier that can take the question. Selection holds the others to their own budgets."""
-        for model in [*(m for m in self.models if "answer" in m.tier.jobs and not m.rest_left), None]:
+        usable = (m for m in self.models if "answer" in m.tier.jobs and not m.rest_left and journal.may_use(m.tier))
+        for model in [*usable, None]:
             try:
                 limits, counter = (limits_of(model.tier), model.counter()) if model else (self._limits, WORDS)
                 budget, goal = measure(brief, limits, counter)
@@ -119,7 +125,7 @@ class Answerer:
         tier: str = EXTRACTIVE,
         degraded: str | None = None,
     ) -> None:
-        run, (status, text, evidence, _) = journal.run.started, reply
+        run, status, text, evidence = journal.run.started, reply.status, mask(reply.text), reply.evidence
         search = ToolUse(f"search-{run.run}", f"search: {understood.asked.text}", ", ".join(evidence) or "–", "success")
         exchange = Exchange(run.run, understood.goal, (search,) * (status != "clarify"), status, text, evidence)
         unclear = understood.goal if status == "clarify" else ""

@@ -1,4 +1,7 @@
-"""Meetings as runs see them: folded from the store, with their search index, and brought up to date on each use."""
+"""Meetings as runs see them: folded from the store, with their search index, and brought up to date on each use.
+
+Personal data is masked here, so that no later step of a run can pass it on.
+"""
 
 import threading
 from collections import OrderedDict
@@ -14,8 +17,10 @@ from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
 from minutestream.models.search import SearchIndex
 from minutestream.models.sentence import Sentence
+from minutestream.privacy.masking import mask
 from minutestream.render.minutes import Minutes, MinutesFold
 from minutestream.runs.journal import RefusalError
+from minutestream.runs.masked import Masked, masked_minutes, masked_speech
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, evidence_id
 
@@ -33,6 +38,7 @@ class Meeting:
     sentences: Sequence[Sentence]
     encoder: Encoder
     heads: Heads
+    unmasked: Sequence[UtteranceRecorded] = ()  # only to tell whether the speech has changed
 
     @cached_property
     def index(self) -> SearchIndex:
@@ -68,7 +74,7 @@ class _Folded:
     def __init__(self, key: Key, encoder: Encoder, heads: Heads) -> None:
         self._key, self._encoder, self._heads, self.seq = key, encoder, heads, 0
         self._talk, self._minutes = Talk(), MinutesFold(key.name)
-        self._sentences: dict[UtteranceRecorded, list[Sentence]] = {}  # they remember their words
+        self._sentences: dict[UtteranceRecorded, Masked] = {}  # they remember their words
         self._meeting: Meeting | None = None
 
     def take(self, events: Sequence[Event], seq: int) -> Meeting:
@@ -84,16 +90,22 @@ class _Folded:
         return self._meeting
 
     def _snapshot(self) -> Meeting:
-        talk, minutes, unsettled = self._talk, self._minutes.minutes(), self._unsettled()
-        self._sentences = {u: self._sentences.get(u) or talk.sentences([u]) for u in talk.utterances}
-        sentences = [sentence for found in self._sentences.values() for sentence in found]
-        if texts := [(u, index, text) for u in unsettled for index, text in enumerate(split_sentences(u.text))]:
-            vectors = self._encoder.encode([text for *_, text in texts])
-            sentences += [Sentence(*place, vector) for place, vector in zip(texts, vectors, strict=True)]
+        talk, minutes = self._talk, masked_minutes(self._minutes.minutes())
+        self._sentences = {u: self._sentences.get(u) or masked_speech(u, talk.sentences([u])) for u in talk.utterances}
+        speech = [*self._sentences.values(), *self._encoded(self._unsettled())]
+        said, sentences = [part.utterance for part in speech], [s for part in speech for s in part.sentences]
         people = {task.owner: task.owner for task in minutes.actions if task.owner} | dict(talk.speakers)
-        return Meeting(
-            self._key, minutes, people, [*talk.utterances, *unsettled], sentences, self._encoder, self._heads
-        )
+        people = {mask(name): mask(person) for name, person in people.items()}
+        return Meeting(self._key, minutes, people, said, sentences, self._encoder, self._heads, [*talk.utterances])
+
+    def _encoded(self, utterances: Sequence[UtteranceRecorded]) -> list[Masked]:
+        texts = {utterance: split_sentences(utterance.text) for utterance in utterances}
+        every = [text for sentences in texts.values() for text in sentences]
+        vectors = iter(self._encoder.encode(every) if every else [])
+        return [
+            masked_speech(u, [Sentence(u, index, text, next(vectors)) for index, text in enumerate(texts[u])])
+            for u in utterances
+        ]
 
     def _unsettled(self) -> list[UtteranceRecorded]:
         """The last seconds of a live meeting still wait for late speech, and have no stored vectors."""

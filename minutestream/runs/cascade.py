@@ -15,6 +15,7 @@ from minutestream.context.package import Brief, Package, pack
 from minutestream.language.text import Language, count_words
 from minutestream.models.chat import CallError, ChatModel, Completion
 from minutestream.models.counters import TokenCounter, count_message
+from minutestream.privacy.masking import mask
 from minutestream.runs.journal import Journal, RefusalError
 from minutestream.schemas.runs import CallOutcome, ChatMessage, ModelCompleted, ProviderUsage, Purpose
 from minutestream.tiers import Job, Tier
@@ -102,10 +103,10 @@ def escalate(models: Sequence[ChatModel], task: Task[Shape, Result], journal: Jo
         try:
             checked = attempt.make(task)
         except CallError as error:
-            attempt.record(task.job, error.outcome, str(error))
-            failures.append(f"{model.tier.name}: {error}")
+            attempt.record(task.job, error.outcome, reason := mask(str(error)))
+            failures.append(f"{model.tier.name}: {reason}")
         else:
-            attempt.record(task.job, "accepted", checked.doubt)
+            attempt.record(task.job, "accepted", checked.doubt and mask(checked.doubt))
             return Outcome(model.tier.name, checked.result, "; ".join(failures))
     return Outcome(None, None, "; ".join(failures))
 
@@ -119,6 +120,8 @@ class _Attempt:
 
     def make(self, task: Task[Shape, Result]) -> Checked[Result]:
         tier = self._tier
+        if not self._journal.may_use(tier):
+            raise CallError("skipped", "the run is L3, and this tier is external")
         if task.language not in tier.languages:
             raise CallError("skipped", f"the language {task.language} is not among its languages")
         if rest := self._model.rest_left:
@@ -161,7 +164,7 @@ class _Attempt:
         if (seconds := min(self._tier.latency_seconds, self._deadline - time.monotonic())) <= 0:
             raise CallError("timed_out", "the deadline had passed")
         completion = self._model.complete(messages, shape, seconds)
-        self._reply = completion.content[:KEPT_REPLY]
+        self._reply = mask(completion.content)[:KEPT_REPLY]
         self._journal.add(self._usage(estimate, completion, counter))
         # A count of bytes is far too high to compare with. Tokens are hardly ever fewer than words.
         expected = estimate if counter.is_exact else sum(count_words(message.content) for message in messages)

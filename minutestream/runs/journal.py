@@ -6,7 +6,8 @@ from minutestream.agents.lifecycle import Run
 from minutestream.context.checkpoints import checkpoint_of
 from minutestream.context.conversation import Conversation
 from minutestream.schemas.events import Event
-from minutestream.schemas.runs import RunFinished, RunStatus, RunStep, Stage
+from minutestream.schemas.runs import RunClassified, RunFinished, RunStatus, RunStep, Stage
+from minutestream.tiers import Tier
 
 Report = Callable[[Run, Sequence[Event]], bool]  # returns once they are stored: whether the attempt may go on
 
@@ -25,11 +26,19 @@ class Journal:
         self.id = run.started.run
         self._unsent: list[Event] = []
         self._count = 0
+        self._is_grave = True  # until it is classified
 
     def add(self, *steps: RunStep) -> None:
         for step in steps:
             self._count += 1
             self._unsent.append(self.run.event.leads_to(step, self._count))
+
+    def classify(self, classified: RunClassified) -> None:
+        self.add(classified)
+        self._is_grave = classified.level == "L3"
+
+    def may_use(self, tier: Tier) -> bool:
+        return not (self._is_grave and tier.is_external)
 
     def save(self, version: int, stage: Stage, conversation: Conversation) -> None:
         self.add(checkpoint_of(self.id, version, stage, conversation))

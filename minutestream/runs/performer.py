@@ -11,6 +11,7 @@ from minutestream.language.text import language_of
 from minutestream.models.chat import ChatModel
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
+from minutestream.privacy.masking import mask
 from minutestream.render.answers import WORDINGS
 from minutestream.runs.answering import Answerer
 from minutestream.runs.archive import Archive, Source
@@ -75,7 +76,7 @@ class Performer:
 
 def _give_up(journal: Journal, status: RunStatus, reason: str) -> None:
     """Whoever asked is listening for an answer, so the reason goes there too."""
-    run = journal.run.started
+    run, reason = journal.run.started, mask(reason)
     if run.kind == "answer":
         text = WORDINGS[language_of(run.subject)].not_answered.format(reason.rstrip("."))
         journal.add(AnswerGiven(run.run, run.request, run.subject, "not_found", text, (), EXTRACTIVE, reason))

@@ -15,6 +15,8 @@ from minutestream.language.claims import denies, numbers_in, says
 from minutestream.language.people import mentioned_speakers
 from minutestream.language.text import count_words
 from minutestream.models.chat import ChatModel
+from minutestream.privacy.levels import classify
+from minutestream.privacy.masking import masked_kinds
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Checked, Offer, Strict, Task, escalate
 from minutestream.runs.journal import Journal
@@ -65,6 +67,7 @@ class Rewriter:
         self._topic = next(topic for topic in meeting.minutes.topics if topic.id == topic_id)
         first, last = (meeting.by_evidence[line].position for line in (self._topic.first, self._topic.last))
         self._said = meeting.said[first : last + 1]
+        self._basis = digest_of(meeting.unmasked[first : last + 1])
         self._spoken = as_candidates(meeting.key.tenant, meeting.key.name, self._said)
         self._entries = dict(entries_of(meeting))
 
@@ -72,10 +75,11 @@ class Rewriter:
         candidates = [*self._spoken, *self._listed()]
         offer = Offer("topic", candidates, {candidate.id for candidate in candidates})
         task = Task("rewrite", self._meeting.minutes.language, _BRIEF, offer, TopicMinutes, self._check)
+        journal.classify(classify(journal.id, (candidate.text for candidate in candidates)))
         tier, wordings, failures = escalate(models, task, journal)
         journal.save(1, "finished", conversation_on(self._topic))
         if tier and wordings:
-            journal.add(RewriteProposed(journal.id, tier, self._topic.id, digest_of(self._said), wordings))
+            journal.add(RewriteProposed(journal.id, tier, self._topic.id, self._basis, wordings))
             journal.finish("done")
         else:
             journal.finish("degraded", failures or "no tier rewrites minutes")
@@ -104,7 +108,7 @@ class Rewriter:
 
     def _summary(self, reply: TopicMinutes, package: Package) -> Wording:
         cited, title = self._cited(reply.summary, reply.cites, package), one_line(reply.title)
-        if count_words(title) > TITLE_WORDS or self._support(title, self._spoken, whole=False):
+        if count_words(title) > TITLE_WORDS or masked_kinds(title) or self._support(title, self._spoken, whole=False):
             title = self._topic.title
         return Wording(self._topic.id, "topic", one_line(reply.summary), tuple(c.id for c in cited), title)
 
@@ -145,6 +149,8 @@ class Rewriter:
         return wording
 
     def _cited(self, text: str, numbers: Sequence[int], package: Package) -> list[Candidate]:
+        if masked_kinds(text):
+            raise _RejectedError("it holds personal data, which the model was not shown")
         found = [package.numbered(number) for number in dict.fromkeys(numbers)]
         if None in found:
             raise _RejectedError("it cites a line that it was not given")

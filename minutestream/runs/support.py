@@ -11,6 +11,7 @@ from minutestream.language.people import mentioned_speakers, without_mentions
 from minutestream.language.text import language_of
 from minutestream.language.wording import clauses_of
 from minutestream.models.encoder import Encoder
+from minutestream.privacy.masking import masked_kinds
 
 
 class Support(NamedTuple):
@@ -39,7 +40,8 @@ def support(
         return Support(0, "it and what it cites differ in a denial")
     said, terms = set(terms_of(source)), set(terms_of(without_mentions(claim, people)))
     telling = terms - (set(terms_of(question)) - said)
-    if not (telling - set(terms_of(question)) or numbers_in(claim) or mentioned_speakers(claim, people)):
+    has_value = numbers_in(claim) or masked_kinds(claim) or mentioned_speakers(claim, people)
+    if not (telling - set(terms_of(question)) or has_value):
         return Support(0, "it says nothing beyond the question")
     share = len(telling & said) / len(telling) if telling else 1.0
     return Support(share, f"only {share:.0%} of its words are in what it cites")

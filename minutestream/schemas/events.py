@@ -49,6 +49,7 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     runs.QuestionAsked: EventType("question.asked"),
     runs.RunCancelled: EventType("run.cancelled"),
     runs.RunStarted: EventType("run.started"),
+    runs.RunClassified: EventType("run.classified"),
     runs.ContextMeasured: EventType("context.measured"),
     runs.ContextSelected: EventType("context.selected"),
     runs.ContextCompacted: EventType("context.compacted"),

@@ -17,6 +17,10 @@ def evidence_id(meeting: str, line: str) -> str:
     return f"utterance:{meeting}/{line}"
 
 
+def meeting_of(evidence: str) -> str | None:
+    return evidence.removeprefix("utterance:").rpartition("/")[0] if evidence.startswith("utterance:") else None
+
+
 @dataclass(frozen=True, slots=True)
 class UtteranceRecorded:
     """One speaker's words, assembled from one or more lines and named after the first."""

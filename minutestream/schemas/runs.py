@@ -52,6 +52,15 @@ class RunStarted:
 
 
 @dataclass(frozen=True, slots=True)
+class RunClassified:
+    """L1: no personal data. L2: contact details. L3: anything graver, which no external tier is sent."""
+
+    run: str
+    level: Literal["L1", "L2", "L3"]
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class ContextMeasured:
     """A tier's budget in its own tokens. `withheld` counts, by reason, what the asker may not see."""
 
@@ -217,6 +226,7 @@ class RunFinished:
 RunRequest = QuestionAsked | RunCancelled
 RunStep = (
     RunStarted
+    | RunClassified
     | ContextMeasured
     | ContextSelected
     | ContextCompacted

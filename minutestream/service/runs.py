@@ -8,7 +8,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from minutestream.errors import InputError, StoreError
+from minutestream.privacy.masking import masked_kinds, restore
+from minutestream.render.minutes import NEEDED_TYPES, fold_minutes
 from minutestream.schemas.events import Body, Event, Key, received
+from minutestream.schemas.outputs import meeting_of
 from minutestream.schemas.runs import AnswerGiven, QuestionAsked, RunCancelled, RunFinished, RunRequest, RunStarted
 from minutestream.service.access import Finish
 from minutestream.settings import Settings
@@ -51,7 +54,7 @@ class Runs:
         steps = self._await(key, run, lambda: [event.body for event in self._reader.steps(key, run)], _is_finished)
         finished = next(step for step in steps if isinstance(step, RunFinished))
         if answer := next((step for step in steps if isinstance(step, AnswerGiven)), None):
-            return answer, finished
+            return self._restored(answer), finished
         raise InputError(f"the run {run} ended without an answer: {finished.status}, {finished.reason}.")
 
     def cancel(self, run: str) -> RunFinished:
@@ -76,6 +79,14 @@ class Runs:
         return [
             body.reason for body in bodies if isinstance(body, RunFinished) and body.run in rewrites and body.reason
         ]
+
+    def _restored(self, answer: AnswerGiven) -> AnswerGiven:
+        """Whoever may ask may read the transcript, so they get what the stored answer masks."""
+        cited = {meeting_of(name) for name in answer.evidence if masked_kinds(answer.answer)}
+        keys = (Key(self._settings.tenant, "meeting", meeting) for meeting in cited if meeting)
+        said = [fold_minutes(key.name, self._reader.history(key, NEEDED_TYPES)).utterances for key in keys]
+        originals = (lines[name].text for lines in said for name in answer.evidence if name in lines)
+        return replace(answer, answer=restore(answer.answer, originals))
 
     def _request(self, key: Key, body: RunRequest) -> Event:
         now, user = dt.datetime.now(dt.UTC), self._settings.user

@@ -10,6 +10,7 @@ from minutestream.agents import transcript
 from minutestream.errors import InputError, StoreError, UnreachableError
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import load_heads
+from minutestream.privacy.masking import mask_logs
 from minutestream.render.minutes import NEEDED_TYPES, Minutes, fold_minutes
 from minutestream.schemas.corrections import Correction
 from minutestream.schemas.events import Event, Key
@@ -178,6 +179,7 @@ def encoder_for(settings: Settings, reporter: Reporter) -> Encoder:
 
 
 def step_for(settings: Settings, reporter: Reporter) -> Step:
+    mask_logs()
     rewrites = any("rewrite" in tier.jobs for tier in settings.tiers)
     return Step(encoder_for(settings, reporter), load_heads(settings.heads), rewrites=rewrites)
 

@@ -219,7 +219,8 @@ SELECT
     anyIf(JSONExtract(data, 'reason', 'Nullable(String)'), type = 'run.finished') AS reason,
     anyIf(JSONExtract(data, 'tier', 'Nullable(String)'), is_try AND JSONExtractString(data, 'outcome') = 'accepted') AS tier,
     countIf(is_try AND JSONExtractString(data, 'outcome') != 'accepted') AS escalations,
-    sumIf(JSONExtractFloat(data, 'cost'), type = 'provider.usage') AS cost
+    sumIf(JSONExtractFloat(data, 'cost'), type = 'provider.usage') AS cost,
+    maxIf(JSONExtract(data, 'level', 'Nullable(String)'), type = 'run.classified') AS level
 FROM events
 WHERE run != ''
 GROUP BY tenant, meeting_id, run

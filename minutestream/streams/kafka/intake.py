@@ -7,6 +7,7 @@ from contextlib import suppress
 import orjson
 
 from minutestream.errors import InputError
+from minutestream.privacy.masking import mask
 from minutestream.schemas.events import Event, Key, derive_id, received
 from minutestream.schemas.inputs import Input, MeetingInput
 from minutestream.schemas.letters import Letter, LetterRetried, MessageForwarded, MessageRefused
@@ -42,7 +43,7 @@ class Intake:
             line = {name.lower(): value for name, value in self._line(message)[0].items()}
             tenant = self._tenant(clean_name(line.get("tenant"), "tenant"))
             meeting = clean_name(line.get("meeting"), "meeting")
-        reason = reason[:REASON_CHARACTERS].encode(errors="replace").decode()
+        reason = mask(reason)[:REASON_CHARACTERS].encode(errors="replace").decode()
         letter = MessageRefused(
             message.topic, message.partition, message.origin, meeting, reason, len(message.value), message.value
         )

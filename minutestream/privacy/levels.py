@@ -1,0 +1,14 @@
+"""How sensitive a run is, by what it is shown."""
+
+from collections.abc import Iterable
+
+from minutestream.privacy.masking import masked_kinds
+from minutestream.schemas.runs import RunClassified
+
+_CONTACT = {"email", "phone"}
+
+
+def classify(run: str, masked_texts: Iterable[str], *further: str) -> RunClassified:
+    """`further` names other reasons to keep the run at home, such as a restricted meeting."""
+    reasons = {kind for text in masked_texts for kind in masked_kinds(text)} | set(further)
+    return RunClassified(run, "L3" if reasons - _CONTACT else "L2" if reasons else "L1", tuple(sorted(reasons)))
