@@ -28,6 +28,7 @@ from minutestream.schemas.outputs import (
     UtterancesReattributed,
 )
 from minutestream.schemas.runs import AnswerGiven, QuestionAsked, RunCancelled
+from minutestream.schemas.standing import ForgettingRequested, MeetingForgotten, MeetingRestricted
 from minutestream.settings import Settings
 from minutestream.topics.live_minutes import LiveMinutes
 from minutestream.topics.producer import Producer
@@ -39,6 +40,7 @@ __all__ = [
     "DecisionRecorded",
     "DeploymentRecorded",
     "Event",
+    "ForgettingRequested",
     "IncidentRecorded",
     "ItemAdded",
     "ItemEdited",
@@ -47,6 +49,8 @@ __all__ = [
     "LiveMinutes",
     "MeetingDescribed",
     "MeetingEnded",
+    "MeetingForgotten",
+    "MeetingRestricted",
     "MessageRefused",
     "MinutesIssued",
     "MinutesRequested",

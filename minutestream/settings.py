@@ -89,6 +89,7 @@ class Settings(BaseSettings):
     compaction: Literal["rule", "model"] = "rule"
     summary_seconds: float = Field(default=20, gt=0, le=240)
 
+    retention_days: int | None = Field(default=None, ge=1, le=36_500)  # None: meetings are kept
     idle_seconds: float = Field(default=1800, gt=0)
     metrics: str | None = None  # None: port 9464 on loopback, or any that is free
 

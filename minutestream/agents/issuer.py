@@ -1,7 +1,7 @@
 """The issuer agent: gives out the whole minutes, so that a subscriber need not have seen every item.
 
-It does so on request, when a meeting begins, ends, reopens or gets another title or date, and after any change
-to one that has ended. It decides only once all that an input led to is known.
+It does so on request, when a meeting begins, ends, reopens or gets another title, date or readers, and after any
+change to one that has ended. It decides only once all that an input led to is known.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from minutestream.render.minutes import MinutesFold
 from minutestream.schemas.events import Body
 from minutestream.schemas.inputs import MeetingDescribed, MinutesRequested
 from minutestream.schemas.outputs import MinutesIssued
+from minutestream.schemas.standing import MeetingRestricted
 
 
 @dataclass
@@ -28,7 +29,7 @@ def evolve(state: Issuer, event: Body) -> Issuer:
 
 def decide(state: Issuer, cause: Body) -> list[MinutesIssued]:
     latest, revision = state.latest, state.latest.revision if state.latest else 0
-    if latest and not isinstance(cause, MinutesRequested | MeetingDescribed):
+    if latest and not isinstance(cause, MinutesRequested | MeetingDescribed | MeetingRestricted):
         goes_on = state.fold.is_live and latest.status == "active"
         if goes_on or as_issued(state.fold.minutes(), revision) == latest:
             return []

@@ -55,5 +55,11 @@ def admit(runs: Runs, event: Event) -> list[Event]:
     return [event] if verdict == "new" else []
 
 
+def ended_by(runs: Runs, forgetting: Event) -> list[Event]:
+    """The runs of its key, which could otherwise go on storing what they have read."""
+    theirs = (run for run in runs.values() if run.event.key == forgetting.key)
+    return [run.event.leads_to(RunFinished(run.started.run, "cancelled", "a meeting was forgotten")) for run in theirs]
+
+
 def is_current(runs: Runs, run: Run) -> bool:
     return (known := runs.get(run.started.run)) is not None and known.event.id == run.event.id

@@ -23,6 +23,7 @@ from minutestream.schemas.outputs import (
     UtterancesReattributed,
     evidence_id,
 )
+from minutestream.schemas.standing import MeetingRestricted
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Notes:
     meeting: str
     tenant: str = ""
     date: dt.date | None = None
+    readers: tuple[str, ...] = ()  # none: everyone
     talk: Talk = field(default_factory=Talk)
     recent: list[Sentence] = field(default_factory=list)  # those not judged yet, with their context
     ripe: range = range(0)  # the places in `recent` that the latest event made ready to judge
@@ -67,6 +69,8 @@ def evolve(state: Notes, event: Body) -> Notes:
     match event:
         case MeetingDescribed():
             state.date = event.date or state.date
+        case MeetingRestricted():
+            state.readers = event.readers
         case SpeechReceived() | UtteranceCorrected() | SpeakerRenamed():
             state.corrected = (
                 state.talk.positions.get(event.utterance) if isinstance(event, UtteranceCorrected) else None

@@ -11,7 +11,7 @@ from minutestream.context.checkpoints import checkpoint_of
 from minutestream.context.conversation import Conversation, Fact, Summary
 from minutestream.context.package import Brief, pack
 from minutestream.models.counters import WORDS
-from minutestream.privacy.levels import classify
+from minutestream.privacy.levels import RESTRICTED, classify
 from minutestream.privacy.masking import mask
 from minutestream.schemas.events import RUN_ID, derive_id
 from minutestream.schemas.outputs import TopicSummarised, UtteranceRecorded, evidence_id
@@ -38,7 +38,7 @@ def steps(state: Notes, said: Sequence[UtteranceRecorded], topic: TopicSummarise
     run = (first := started(state, "write_up", topic.id)).run
     return [
         first,
-        classify(run, (mask(utterance.text) for utterance in said)),
+        classify(run, (mask(utterance.text) for utterance in said), [RESTRICTED] * bool(state.readers)),
         report.measured(run, EXTRACTIVE, package, WORDS, {}),
         replace(
             report.selected(run, EXTRACTIVE, "topic", package, []), messages=()

@@ -17,6 +17,7 @@ models = typer.Typer(no_args_is_help=True, help="Manage the sentence encoder.")
 
 Meeting = Annotated[str | None, typer.Option(metavar="ID", help="The meeting's id.")]
 Date = Annotated[str | None, typer.Option(metavar="DAY", help="The meeting's date, such as 2026-03-02.")]
+Readers = Annotated[str | None, typer.Option(metavar="NAMES", help="Only these users may read it: ana,ben.")]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", case_sensitive=False)]
 
 
@@ -51,13 +52,14 @@ def minutes(
         typer.Option(case_sensitive=False, help="Of the headings; by default, the meeting's."),
     ] = None,
     template: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own Jinja template.")] = None,
+    readers: Readers = None,
 ) -> None:
     """Give the minutes of transcripts, or of a stored --meeting."""
     from minutestream.cli.minutes import Request, write_minutes
     from minutestream.render.template import Template
 
     own = Template(template) if template else None
-    request = Request(files or [], meeting, date, output_format, out, language, own)
+    request = Request(files or [], meeting, date, output_format, out, language, own, readers)
     raise typer.Exit(write_minutes(context.obj, request))
 
 
@@ -153,11 +155,35 @@ def push(
     source: Annotated[str | None, typer.Option(metavar="NAME", help="Names a further part of the meeting.")] = None,
     speed: Annotated[float | None, typer.Option(min=0.01, metavar="X", help="Play at X times speaking pace.")] = None,
     leave_open: Annotated[bool, typer.Option("--open", help="Do not end the meeting.")] = False,
+    readers: Readers = None,
 ) -> None:
     """Send speech or signals in, and print each meeting's id."""
     from minutestream.cli.push import Request, push_input
 
-    raise typer.Exit(push_input(context.obj, Request(file, meeting, date, source, speed, leave_open)))
+    raise typer.Exit(push_input(context.obj, Request(file, meeting, date, source, speed, leave_open, readers)))
+
+
+@app.command()
+def restrict(
+    context: typer.Context,
+    meeting: str,
+    readers: Annotated[list[str] | None, typer.Argument(metavar="USER...")] = None,
+    lift: Annotated[bool, typer.Option("--lift", help="Open it to everyone again.")] = False,
+) -> None:
+    """Let only these users read a meeting, and all that comes of it."""
+    from minutestream.cli.standing import restrict_meeting
+
+    restrict_meeting(context.obj, meeting, readers or [], lift=lift)
+
+
+@app.command()
+def forget(
+    context: typer.Context, meeting: str, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
+) -> None:
+    """Erase a meeting and all that came of it, for good."""
+    from minutestream.cli.standing import forget_meeting
+
+    forget_meeting(context.obj, meeting, is_sure=yes)
 
 
 @app.command()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from minutestream.errors import InputError
 from minutestream.service.submission import day_meant
 from minutestream.transcripts.limits import clean_name
+from minutestream.transcripts.standing_lines import readers_in
 
 Flags = Mapping[str, str | None]
 
@@ -21,3 +22,9 @@ def date_from(value: str | None) -> str | None:
     if value is not None:
         day_meant(value, None)
     return value
+
+
+def readers_from(value: str | None) -> tuple[str, ...]:
+    if value is not None and not readers_in(value):
+        raise InputError("--readers is empty.")
+    return readers_in(value)

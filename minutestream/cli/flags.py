@@ -12,12 +12,12 @@ SETTINGS = {
     "--kafka": ("HOST:PORT", "Bootstrap servers; by default, no broker."),
     "--clickhouse": ("URL", "A server; by default, the embedded store."),
 }
-# These are explained in docs/operating.md, docs/context.md and docs/models.md.
+# These are explained in docs/operating.md, docs/context.md, docs/models.md and docs/privacy.md.
 FURTHER = """
     --partitions --topic-prefix --idle-seconds --metrics --output-encoding --schema-registry
     --kafka-tls --kafka-ca-file --kafka-cert-file --kafka-key-file --kafka-sasl --kafka-user
     --clickhouse-user --clickhouse-ca-file
-    --tiers --window --context-strategy --compact-at --compact-to --compaction --summary-seconds
+    --tiers --window --context-strategy --compact-at --compact-to --compaction --summary-seconds --retention-days
 """.split()
 _SWITCHES = ("--kafka-tls",)
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import get_args
 
-from minutestream.cli.arguments import Flags, date_from, name_from
+from minutestream.cli.arguments import Flags, date_from, name_from, readers_from
 from minutestream.cli.destinations import deliver, destinations
 from minutestream.cli.terminal import REFUSED, Terminal
 from minutestream.errors import InputError
@@ -32,6 +32,7 @@ class Request:
     out: str | None
     language: Language | None
     template: Template | None
+    readers: str | None
 
     @property
     def suffix(self) -> str:
@@ -63,6 +64,8 @@ def _of_stored_meeting(flags: Flags, request: Request) -> int:
     meeting, date = name_from("--meeting", request.meeting), date_from(request.date)
     if meeting is None:
         raise InputError("give a transcript file, or --meeting ID for a meeting that is stored.")
+    if request.readers is not None:
+        raise InputError("--readers goes with a file. For a stored meeting, use: minutestream restrict MEETING USER...")
     (path,) = destinations([re.sub(r'[\\/:*?"<>|]', "_", meeting)], [], request.out, request.suffix)
     with open_service(settings := load_settings(flags), Terminal()) as service:
         if date:
@@ -85,8 +88,9 @@ def _of_files(flags: Flags, request: Request) -> int:
                 reading = read_file(file)
                 for note in reading.notes:
                     terminal.note(note)
+                given = Given(file.stem, meeting, date, readers=readers_from(request.readers))
                 with place(str(file)):
-                    stored = service().take_transcript(reading.messages, Given(file.stem, meeting, date))
+                    stored = service().take_transcript(reading.messages, given)
                 minutes = service().minutes(stored)
                 if minutes.date is None and any(action.due_text for action in minutes.actions):
                     terminal.note("the meeting has no date, so deadlines stay in words. --date gives it one.")

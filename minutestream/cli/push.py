@@ -7,7 +7,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import cast
 
-from minutestream.cli.arguments import Flags, date_from, name_from
+from minutestream.cli.arguments import Flags, date_from, name_from, readers_from
 from minutestream.cli.terminal import REFUSED, Terminal, output
 from minutestream.service.pushing import push
 from minutestream.service.service import open_service
@@ -26,13 +26,20 @@ class Request:
     source: str | None
     speed: float | None
     leave_open: bool
+    readers: str | None
 
 
 def push_input(flags: Flags, request: Request) -> int:
     """Returns the exit status."""
     settings, terminal, is_pipe = load_settings(flags), Terminal(), str(request.file) == "-"
     meeting, source = name_from("--meeting", request.meeting), name_from("--source", request.source)
-    given = Given("stdin" if is_pipe else request.file.stem, meeting, date_from(request.date), source)
+    given = Given(
+        "stdin" if is_pipe else request.file.stem,
+        meeting,
+        date_from(request.date),
+        source,
+        readers_from(request.readers),
+    )
     terminal.subject = "standard input" if is_pipe else str(request.file)
     pipe = Pipe(cast(BufferedIOBase, sys.stdin.buffer), terminal.note)
     chunks: Iterable[list[Message]]

@@ -43,7 +43,7 @@ class Answerer:
         understood = understand(started.subject, conversation, meeting.people, reader.user)
         asked, brief = understood.asked, Brief(replies.SYSTEM, understood.goal)
         if understood.asks_back:
-            journal.classify(classify(journal.id, [understood.goal]))
+            journal.classify(classify(journal.id, [understood.goal], meeting.barred))
             self._finish(journal, version, conversation, understood, Reply("clarify", understood.asks_back))
             return
         # 1. Recall, and withhold what the asker may not see before anything is ranked or counted.
@@ -51,7 +51,7 @@ class Answerer:
         allowed, withheld = permitted(found.candidates, reader)
         found, offer = replace(found, candidates=allowed), replace(self._offer(allowed, asked), withheld=withheld)
         shown = (candidate.text for candidate in [*allowed, *conversation.candidates(reader.tenant)])
-        journal.classify(classify(journal.id, [understood.goal, *shown]))
+        journal.classify(classify(journal.id, [understood.goal, *shown], meeting.barred))
         # 2. Compact. It is stored with its checkpoint, so a later attempt goes on from here and never does it again.
         if journal.run.checkpoint is None and conversation.exchanges:
             compacted = self._compacted(journal, meeting, conversation, brief, offer)

@@ -17,12 +17,14 @@ from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
 from minutestream.models.search import SearchIndex
 from minutestream.models.sentence import Sentence
+from minutestream.privacy.levels import RESTRICTED
 from minutestream.privacy.masking import mask
 from minutestream.render.minutes import Minutes, MinutesFold
 from minutestream.runs.journal import RefusalError
 from minutestream.runs.masked import Masked, masked_minutes, masked_speech
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, evidence_id
+from minutestream.schemas.standing import MeetingForgotten, MeetingRestricted
 
 HELD_MEETINGS = 16
 
@@ -39,6 +41,11 @@ class Meeting:
     encoder: Encoder
     heads: Heads
     unmasked: Sequence[UtteranceRecorded] = ()  # only to tell whether the speech has changed
+    readers: tuple[str, ...] = ()  # none: everyone
+
+    @property
+    def barred(self) -> list[str]:
+        return [RESTRICTED] * bool(self.readers)
 
     @cached_property
     def index(self) -> SearchIndex:
@@ -50,6 +57,10 @@ class Meeting:
 
     def cite(self, utterance: UtteranceRecorded) -> str:
         return evidence_id(self.key.name, utterance.id)
+
+
+def no_meeting(key: Key) -> RefusalError:
+    return RefusalError(f"there is no meeting {key.name!r}")
 
 
 class Archive:
@@ -76,9 +87,13 @@ class _Folded:
         self._talk, self._minutes = Talk(), MinutesFold(key.name)
         self._sentences: dict[UtteranceRecorded, Masked] = {}  # they remember their words
         self._meeting: Meeting | None = None
+        self._readers: tuple[str, ...] = ()
 
     def take(self, events: Sequence[Event], seq: int) -> Meeting:
+        if any(isinstance(event.body, MeetingForgotten) for event in events):
+            raise no_meeting(self._key)
         for body in (event.body for event in events):
+            self._readers = body.readers if isinstance(body, MeetingRestricted) else self._readers
             if isinstance(body, UtteranceEncoded) and body.encoder != self._encoder.id:
                 raise RefusalError(f"the meeting was encoded with {body.encoder}. Ask with the heads for that")
             self._talk.take(body)
@@ -86,7 +101,7 @@ class _Folded:
         if events:
             self._meeting, self.seq = self._snapshot(), seq
         if self._meeting is None:
-            raise RefusalError(f"there is no meeting {self._key.name!r}")
+            raise no_meeting(self._key)
         return self._meeting
 
     def _snapshot(self) -> Meeting:
@@ -96,7 +111,9 @@ class _Folded:
         said, sentences = [part.utterance for part in speech], [s for part in speech for s in part.sentences]
         people = {task.owner: task.owner for task in minutes.actions if task.owner} | dict(talk.speakers)
         people = {mask(name): mask(person) for name, person in people.items()}
-        return Meeting(self._key, minutes, people, said, sentences, self._encoder, self._heads, [*talk.utterances])
+        return Meeting(
+            self._key, minutes, people, said, sentences, self._encoder, self._heads, [*talk.utterances], self._readers
+        )
 
     def _encoded(self, utterances: Sequence[UtteranceRecorded]) -> list[Masked]:
         texts = {utterance: split_sentences(utterance.text) for utterance in utterances}

@@ -12,9 +12,10 @@ from minutestream.models.chat import ChatModel
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
 from minutestream.privacy.masking import mask
+from minutestream.privacy.standings import may_read
 from minutestream.render.answers import WORDINGS
 from minutestream.runs.answering import Answerer
-from minutestream.runs.archive import Archive, Source
+from minutestream.runs.archive import Archive, Source, no_meeting
 from minutestream.runs.journal import Journal, RefusalError, Report, RunOverError
 from minutestream.runs.recall import recall
 from minutestream.runs.rewriting import Rewriter
@@ -61,6 +62,8 @@ class Performer:
             raise RefusalError(f"{MOST_ATTEMPTS} attempts at it were broken off")
         meeting = self._archive.meeting(run.event.key)
         if run.started.kind == "answer":
+            if not may_read(run.event.actor, meeting.readers):
+                raise no_meeting(meeting.key)
             self.answerer.answer(journal, meeting, run.checkpoint or self._continued(run))
         else:
             Rewriter(meeting, run.started.subject).rewrite(self._models, journal)

@@ -75,7 +75,7 @@ class Rewriter:
         candidates = [*self._spoken, *self._listed()]
         offer = Offer("topic", candidates, {candidate.id for candidate in candidates})
         task = Task("rewrite", self._meeting.minutes.language, _BRIEF, offer, TopicMinutes, self._check)
-        journal.classify(classify(journal.id, (candidate.text for candidate in candidates)))
+        journal.classify(classify(journal.id, (candidate.text for candidate in candidates), self._meeting.barred))
         tier, wordings, failures = escalate(models, task, journal)
         journal.save(1, "finished", conversation_on(self._topic))
         if tier and wordings:

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import orjson
 
-from minutestream.schemas import corrections, inputs, letters, outputs, runs
+from minutestream.schemas import corrections, inputs, letters, outputs, runs, standing
 
-Result = outputs.Output | runs.RunStep
+Result = outputs.Output | runs.RunStep | standing.MeetingForgotten
 Body = inputs.Input | Result | letters.Letter
 
 RUN_ID = 16  # characters
@@ -30,6 +30,9 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     corrections.ItemEdited: EventType("item.edited"),
     corrections.ItemAdded: EventType("item.added"),
     corrections.ItemRemoved: EventType("item.removed"),
+    standing.MeetingRestricted: EventType("meeting.restricted"),
+    standing.ForgettingRequested: EventType("forgetting.requested"),
+    standing.MeetingForgotten: EventType("meeting.forgotten"),
     inputs.SignalObserved: EventType("monitor.signal"),
     inputs.DeploymentRecorded: EventType("deployment.recorded"),
     inputs.IncidentRecorded: EventType("incident.recorded"),
@@ -116,6 +119,10 @@ class Event:
         if isinstance(self.body, letters.MessageRefused | letters.MessageForwarded):
             return (self.body.meeting,) if self.body.meeting else ()
         return (self.key.name,) if self.key.kind == "meeting" else ()
+
+    @property
+    def sources(self) -> list[Key]:
+        return [Key(self.tenant, "meeting", meeting) for meeting in self.meetings]
 
     def leads_to(self, body: Result, ordinal: int = 0) -> "Event":
         """An event that this one caused. Deciding again after a crash gives the same id."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 from minutestream.schemas.corrections import Correction
 from minutestream.schemas.runs import RunRequest
+from minutestream.schemas.standing import ForgettingRequested, MeetingRestricted
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +88,6 @@ class ToolResultReceived:
 
 
 Command = MeetingEnded | MinutesRequested | Correction | RunRequest  # each needs a meeting that has begun
-MeetingInput = MeetingDescribed | SpeechReceived | Command
+MeetingInput = MeetingDescribed | SpeechReceived | Command | MeetingRestricted | ForgettingRequested
 ServiceInput = SignalObserved | DeploymentRecorded | IncidentRecorded | ToolResultReceived
 Input = MeetingInput | ServiceInput

@@ -9,6 +9,7 @@ from minutestream.schemas.events import Event, Key
 from minutestream.settings import Settings
 from minutestream.store.database import Database
 from minutestream.store.embedded import open_embedded
+from minutestream.store.erasure import Eraser
 from minutestream.store.migrations import rebuild_views
 from minutestream.store.server import open_server
 
@@ -24,6 +25,9 @@ class Access(Protocol):
     def query(self, sql: str, output_format: str) -> bytes: ...
 
     def rebuild_views(self) -> None: ...
+
+    def sweep(self) -> None:
+        """Returns when nothing of a forgotten meeting is on the disk."""
 
     def send(self, inputs: Sequence[Event]) -> None:
         """Returns when they are stored."""
@@ -46,6 +50,9 @@ class Direct:
 
     def rebuild_views(self) -> None:
         rebuild_views(self.database)
+
+    def sweep(self) -> None:
+        Eraser(self.database).sweep()
 
     def send(self, inputs: Sequence[Event]) -> None:
         self.sender(inputs)

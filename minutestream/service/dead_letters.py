@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from minutestream.errors import InputError
 from minutestream.schemas.letters import MessageRefused
 from minutestream.schemas.records import Record
+from minutestream.service.sight import Sight
 from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
 from minutestream.topics.sender import Sender
@@ -14,14 +15,15 @@ from minutestream.topics.wire import INPUT_BYTES, ORIGIN, RETRY_OF, Outgoing
 
 class DeadLetters:
     def __init__(self, settings: Settings, reader: LogReader) -> None:
-        self._settings, self._reader = settings, reader
+        self._settings, self._reader, self._sight = settings, reader, Sight(settings, reader)
 
     def waiting(self) -> list[Record]:
-        return self._reader.dead_letters(self._settings.tenant)
+        hidden = self._sight.hidden()
+        return [row for row in self._reader.dead_letters(self._settings.tenant) if row["meeting_id"] not in hidden]
 
     def letter(self, letter_id: str) -> MessageRefused:
         event = self._reader.event(self._settings.tenant, letter_id)
-        if event and isinstance(event.body, MessageRefused):
+        if event and isinstance(event.body, MessageRefused) and self._sight.sees(event.sources):
             return event.body
         raise InputError(f"the tenant {self._settings.tenant!r} has no dead letter {letter_id!r}.")
 

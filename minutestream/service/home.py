@@ -42,6 +42,9 @@ class Home:
     def rebuild_views(self) -> None:
         self._use(lambda access: access.rebuild_views())
 
+    def sweep(self) -> None:
+        self._use(lambda access: access.sweep())
+
     def send(self, inputs: Sequence[Event]) -> None:
         self._use(lambda access: access.send(inputs))
 

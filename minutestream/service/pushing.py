@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from minutestream.schemas.events import Key
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, SpeechReceived
+from minutestream.schemas.standing import MeetingRestricted
 from minutestream.service.service import Service
 from minutestream.service.submission import Given, Submission
 from minutestream.transcripts.reading import Message
@@ -19,12 +20,13 @@ def push(
     to_end: dict[Key, None] = {}
     pace = _Pace(speed) if speed else None
     for messages in _headers_with_speech(chunks):
-        submissions = service.address(messages, given)
+        submissions = service.address(messages, replace(given, readers=()) if under_way and given.meeting else given)
         # Once a live stream is under way it is never refused: a line whose id is taken is kept beside the other.
         service.check({key: submission for key, submission in submissions.items() if not under_way.get(key)})
         for key, submission in submissions.items():
             under_way[key] = under_way.get(key) or bool(submission.speech)
-            if key.kind == "meeting" and (submission.speech or not submission.inputs):  # a command alone ends nothing
+            is_command = submission.inputs or submission.restriction  # which alone ends nothing
+            if key.kind == "meeting" and (submission.speech or not is_command):
                 to_end[key] = None
         for part in pace.parts(submissions) if pace else [submissions]:
             service.send(part)
@@ -38,7 +40,7 @@ def _headers_with_speech(chunks: Iterable[list[Message]]) -> Iterator[list[Messa
     held: list[Message] = []
     for messages in chunks:
         held += messages
-        if not all(isinstance(message.body, MeetingDescribed) for message in held):
+        if not all(isinstance(message.body, MeetingDescribed | MeetingRestricted) for message in held):
             yield held
             held = []
     yield held

@@ -13,25 +13,21 @@ from minutestream.render.minutes import NEEDED_TYPES, fold_minutes
 from minutestream.schemas.events import Body, Event, Key, received
 from minutestream.schemas.outputs import meeting_of
 from minutestream.schemas.runs import AnswerGiven, QuestionAsked, RunCancelled, RunFinished, RunRequest, RunStarted
-from minutestream.service.access import Finish
+from minutestream.service.access import Finish, Send
+from minutestream.service.sight import LIST_THEM, Sight
 from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
 
 STALLED_SECONDS = 600  # longer than any one call to a model may take
 LOOK_SECONDS = 0.05
 
-_LIST_THEM = 'List them with: minutestream sql "SELECT tenant, meeting_id, title FROM meetings"'
-
 Seen = TypeVar("Seen")
 
 
-def no_such_meeting(key: Key) -> InputError:
-    return InputError(f"the tenant {key.tenant!r} has no meeting {key.name!r}. {_LIST_THEM}")
-
-
 class Runs:
-    def __init__(self, settings: Settings, reader: LogReader, send: Callable[[Event], None], finish: Finish) -> None:
+    def __init__(self, settings: Settings, reader: LogReader, send: Send, finish: Finish) -> None:
         self._settings, self._reader, self._send, self._finish = settings, reader, send, finish
+        self._sight = Sight(settings, reader)
 
     def meeting_for(self, question: QuestionAsked, meeting: str | None) -> Key:
         """That of the run which it continues, the one named, or the tenant's only one."""
@@ -41,17 +37,17 @@ class Runs:
                 raise InputError(f"the run {question.continues} is about meeting {key.name!r}, not {meeting!r}.")
             return key
         if meeting:
-            if not self._reader.has(key := Key(tenant, "meeting", meeting)):
-                raise no_such_meeting(key)
-            return key
-        if len(keys := self._reader.meetings(tenant)) != 1:
-            raise InputError(f"the tenant {tenant!r} has {len(keys)} meetings: name one with --meeting. {_LIST_THEM}")
+            return self._sight.stored(meeting)
+        if len(keys := self._sight.meetings()) != 1:
+            raise InputError(f"the tenant {tenant!r} has {len(keys)} meetings: name one with --meeting. {LIST_THEM}")
         return keys[0]
 
     def ask(self, key: Key, question: QuestionAsked) -> tuple[AnswerGiven, RunFinished]:
         # Only with an id of its own does a question name the same run here as on a worker.
         run = self._request(key, replace(question, id=question.id or uuid.uuid4().hex)).run
         steps = self._await(key, run, lambda: [event.body for event in self._reader.steps(key, run)], _is_finished)
+        if not steps:
+            raise InputError(f"the run {run} was erased with a meeting that was forgotten meanwhile.")
         finished = next(step for step in steps if isinstance(step, RunFinished))
         if answer := next((step for step in steps if isinstance(step, AnswerGiven)), None):
             return self._restored(answer), finished
@@ -61,9 +57,6 @@ class Runs:
         """How it ended, which is otherwise if it had finished already."""
         self._request(self._key_of(run), RunCancelled(run))
         return next(event.body for event in self.trace(run) if isinstance(event.body, RunFinished))
-
-    def trace(self, run: str) -> list[Event]:
-        return self._reader.steps(self._key_of(run), run)
 
     def wait_for_all(self, key: Key) -> None:
         log = self._reader.log_of(key)
@@ -90,12 +83,17 @@ class Runs:
 
     def _request(self, key: Key, body: RunRequest) -> Event:
         now, user = dt.datetime.now(dt.UTC), self._settings.user
-        self._send(event := received(key, body, time=now, actor=user, occasion=uuid.uuid4().hex))
+        self._send([event := received(key, body, time=now, actor=user, occasion=uuid.uuid4().hex)])
         return event
 
     def _key_of(self, run: str) -> Key:
-        if run and (key := self._reader.key_of_run(self._settings.tenant, run)):
-            return key
+        return self.trace(run)[0].key
+
+    def trace(self, run: str) -> list[Event]:
+        key = self._reader.key_of_run(self._settings.tenant, run) if run else None
+        steps = self._reader.steps(key, run) if key else []
+        if steps and self._sight.sees(source for step in steps for source in step.sources):
+            return steps
         raise InputError(
             f"the tenant {self._settings.tenant!r} has no run {run!r}. "
             'List them with: minutestream sql "SELECT tenant, run, kind, subject FROM runs"'
@@ -116,4 +114,4 @@ class Runs:
 
 
 def _is_finished(steps: list[Body]) -> bool:
-    return any(isinstance(step, RunFinished) for step in steps)
+    return not steps or any(isinstance(step, RunFinished) for step in steps)

@@ -11,15 +11,19 @@ from minutestream.errors import InputError, StoreError, UnreachableError
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import load_heads
 from minutestream.privacy.masking import mask_logs
+from minutestream.privacy.standings import may_read
 from minutestream.render.minutes import NEEDED_TYPES, Minutes, fold_minutes
 from minutestream.schemas.corrections import Correction
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
 from minutestream.schemas.records import Record
+from minutestream.schemas.standing import MeetingRestricted
 from minutestream.service.admission import check_continues, check_is_same
+from minutestream.service.forgetting import RETENTION, Forgetting
 from minutestream.service.home import Home
-from minutestream.service.runs import Runs, no_such_meeting
-from minutestream.service.submission import Given, Submission, address
+from minutestream.service.runs import Runs
+from minutestream.service.sight import Sight
+from minutestream.service.submission import Given, Submission, address, check_names_self
 from minutestream.service.through_kafka import ThroughKafka, through_kafka, wait_until_stored
 from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
@@ -44,6 +48,8 @@ class Service:
     def __init__(self, settings: Settings, home: Home, kafka: ThroughKafka | None, reporter: Reporter) -> None:
         self._settings, self._home, self._kafka, self._reporter = settings, home, kafka, reporter
         self.reader = LogReader(home.fetch)
+        self.sight = Sight(settings, self.reader)
+        self._forgetting = Forgetting(settings, self.reader, self._send_now, home.sweep)
         self.runs = Runs(settings, self.reader, self._send_now, home.finish if kafka is None else lambda *_: None)
 
     def take_transcript(self, messages: Sequence[Message], given: Given) -> str:
@@ -55,6 +61,7 @@ class Service:
         if not meetings or not submissions[meetings[0]].speech:
             raise InputError("the file holds no speech.")
         self._need_a_workers_store()
+        self.sight.check_may_write(meetings)
         key, stored = meetings[0], self._transcript(meetings[0])
         check_is_same(key.name, stored, submissions[key])
         if (more := len(stored.lines) - len(submissions[key].speech)) > 0:
@@ -72,11 +79,12 @@ class Service:
 
     def check(self, submissions: Mapping[Key, Submission]) -> None:
         """Refuse speech that would be mixed with other speech. A producer that cannot see the store sends all."""
-        spoken = {key: submission for key, submission in submissions.items() if submission.speech}
-        if not spoken or (self._kafka and not self._home.is_shared()):
+        meetings = [key for key in submissions if key.kind == "meeting"]
+        if not meetings or (self._kafka and not self._home.is_shared()):
             return
         try:
-            for key, submission in spoken.items():
+            self.sight.check_may_write(meetings)
+            for key, submission in ((key, submissions[key]) for key in meetings if submissions[key].speech):
                 check_continues(key.name, stored := self._transcript(key), submission)
                 self._note_reopening(key, stored, submission)
         except UnreachableError:
@@ -95,16 +103,32 @@ class Service:
                 wait_until_stored(self.reader, sent)
             self._reporter.progress((done := done + len(batch)) / len(events))
 
-    def correct(self, meeting: str, change: Correction | MeetingDescribed) -> None:
+    def correct(self, meeting: str, change: Correction | MeetingDescribed | MeetingRestricted) -> None:
         """Returns when it is stored. What a worker refuses is raised here, as it would be without a broker."""
         self._need_a_workers_store()
         self.minutes(meeting)  # refuses an unknown meeting
+        if isinstance(change, MeetingRestricted):
+            check_names_self(change, self._settings.user)
         submission = Submission(change) if isinstance(change, MeetingDescribed) else Submission(inputs=[change])
         before = self._refusals(meeting)
         self.send({self._key(meeting): submission}, until_stored=True)
         for letter, reason in self._refusals(meeting).items():
             if letter not in before:
                 raise InputError(reason)
+
+    def forget(self, meeting: str) -> None:
+        """Returns when it is off the disk. For one that has its tombstone already, it finishes what was broken off."""
+        standings = self.reader.standings_of([key := self._key(meeting)])
+        if not self.reader.holds_any_of(key) or not may_read(self._settings.user, standings.readers.get(key, ())):
+            raise self.sight.no_such(meeting)
+        self._reporter.working("Erasing")
+        self._forgetting.forget([key], self._settings.user)
+
+    def apply_retention(self) -> None:
+        """With a broker, the workers do."""
+        if self._kafka is None and (expired := self._forgetting.expired(self._settings.tenant)):
+            self._reporter.working(f"Erasing {len(expired)} meetings that are past the retention period")
+            self._forgetting.forget(expired, RETENTION)
 
     def zone_of(self, meeting: str | None) -> dt.tzinfo | None:
         """The zone that a stored meeting's header names."""
@@ -113,12 +137,11 @@ class Service:
         return next((ZoneInfo(zone) for zone in reversed(zones) if zone), None)
 
     def tasks(self) -> list[Record]:
-        return self.reader.tasks(self._settings.tenant)
+        hidden = self.sight.hidden()
+        return [task for task in self.reader.tasks(self._settings.tenant) if task["meeting"] not in hidden]
 
     def minutes(self, meeting: str) -> Minutes:
-        if events := self.reader.history(self._key(meeting), NEEDED_TYPES):
-            return fold_minutes(meeting, events)
-        raise no_such_meeting(self._key(meeting))
+        return fold_minutes(meeting, self.reader.history(self.sight.stored(meeting), NEEDED_TYPES))
 
     def query(self, sql: str, output_format: str) -> bytes:
         return self._home.query(sql, output_format)
@@ -126,18 +149,18 @@ class Service:
     def replay(self) -> Iterator[Minutes]:
         """Make the views again, and fold each meeting's events from the first, through every agent."""
         self._home.rebuild_views()
-        keys = self.reader.meetings(self._settings.tenant)
+        keys = self.sight.meetings()
         for done, key in enumerate(keys, 1):
             fold(key, events := self.reader.history(key))
             yield fold_minutes(key.name, events)
             self._reporter.progress(done / len(keys))
 
-    def _send_now(self, event: Event) -> None:
+    def _send_now(self, events: Sequence[Event]) -> None:
         self._need_a_workers_store()
         if self._kafka:
-            wait_until_stored(self.reader, self._kafka.send([event]))
+            wait_until_stored(self.reader, self._kafka.send(events))
         else:
-            self._home.send([event])
+            self._home.send(events)
 
     def _await_rewrites(self, key: Key) -> None:
         if self._settings.tiers:
@@ -189,5 +212,7 @@ def open_service(settings: Settings, reporter: Reporter) -> Iterator[Service]:
     with ExitStack() as stack:
         home = Home(settings, step_for(settings, reporter), stack)
         kafka = stack.enter_context(through_kafka(settings)) if settings.kafka else None
-        yield Service(settings, home, kafka, reporter)
+        service = Service(settings, home, kafka, reporter)
+        service.apply_retention()
+        yield service
         home.drain()

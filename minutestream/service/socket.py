@@ -52,6 +52,9 @@ class Guest:
     def rebuild_views(self) -> None:
         self._call("rebuild_views")
 
+    def sweep(self) -> None:
+        self._call("sweep")
+
     def send(self, inputs: Sequence[Event]) -> None:
         self._call("send", [to_json(event).decode() for event in inputs])
 
@@ -114,6 +117,8 @@ def _reply(access: Access, request: list[Any]) -> tuple[dict[str, object], bytes
                 result = access.query(sql, output_format)
             case ["rebuild_views"]:
                 access.rebuild_views()
+            case ["sweep"]:
+                access.sweep()
             case ["send", inputs]:
                 access.send([from_json(event) for event in inputs])
             case ["finish", key, run]:

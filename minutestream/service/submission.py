@@ -8,8 +8,10 @@ from zoneinfo import ZoneInfo
 from dateutil.tz import tzlocal
 
 from minutestream.errors import InputError
+from minutestream.privacy.standings import may_read
 from minutestream.schemas.events import Event, Key, derive_id, received
 from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingEnded, MeetingInput, SpeechReceived
+from minutestream.schemas.standing import ForgettingRequested, MeetingRestricted
 from minutestream.settings import Settings
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.reading import Message, in_utc, place
@@ -26,6 +28,7 @@ class Given:
     meeting: str | None = None
     date: str | None = None  # as typed, since its meaning can depend on the meeting's zone
     source: str | None = None
+    readers: tuple[str, ...] = ()
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Submission:
     header: MeetingDescribed = field(default_factory=MeetingDescribed)
     inputs: list[Input] = field(default_factory=list)
     default_title: str | None = None
+    restriction: MeetingRestricted | None = None
 
     @property
     def speech(self) -> list[SpeechReceived]:
@@ -44,6 +48,8 @@ class Submission:
         def event(body: Input, occasion: str) -> Event:
             return received(key, body, time=now, actor=actor, occasion=occasion)
 
+        if self.restriction:  # first, so that not even the title is published
+            yield event(self.restriction, str(now))
         if self.default_title and not self.header.title:
             yield event(MeetingDescribed(self.default_title), "")  # only once, so that it never undoes a later title
         if self.header != MeetingDescribed():
@@ -75,15 +81,32 @@ def address(messages: Sequence[Message], settings: Settings, given: Given) -> di
         )
         if isinstance(body, MeetingDescribed):
             submission.header = body.over(submission.header)
+        elif isinstance(body, MeetingRestricted):
+            submission.restriction = body
         elif isinstance(body, SpeechReceived):
             submission.inputs.append(replace(body, source=body.source or given.source))
         else:
             submission.inputs.append(in_utc(body, settings.timezone))
-    for key, submission in submissions.items():
-        if key.kind == "meeting" and given.date:
-            zone = ZoneInfo(submission.header.timezone) if submission.header.timezone else settings.timezone
-            submission.header = replace(submission.header, date=day_meant(given.date, zone))
+    for submission in (submission for key, submission in submissions.items() if key.kind == "meeting"):
+        _apply(given, submission, settings)
     return submissions
+
+
+def check_names_self(restriction: MeetingRestricted, user: str) -> None:
+    if not may_read(user, restriction.readers):
+        raise InputError(f"you act as {user!r}, who is not among the readers. Add that name, or give --user.")
+
+
+def _apply(given: Given, submission: Submission, settings: Settings) -> None:
+    if any(isinstance(body, ForgettingRequested) for body in submission.inputs):
+        raise InputError("a file may not erase a meeting. Use: minutestream forget MEETING --yes")
+    if given.date:
+        zone = ZoneInfo(submission.header.timezone) if submission.header.timezone else settings.timezone
+        submission.header = replace(submission.header, date=day_meant(given.date, zone))
+    if given.readers:
+        submission.restriction = MeetingRestricted(given.readers)
+    if submission.restriction:
+        check_names_self(submission.restriction, settings.user)
 
 
 def day_meant(typed: str, zone: dt.tzinfo | None, flag: str = "--date") -> dt.date:

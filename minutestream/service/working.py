@@ -8,10 +8,13 @@ from typing import TypeVar
 
 from minutestream.errors import UnreachableError
 from minutestream.service.access import Direct, open_database
+from minutestream.service.forgetting import Forgetting
+from minutestream.service.housekeeping import keep_house
 from minutestream.service.socket import hosting
 from minutestream.service.through_kafka import through_kafka, wait_until_stored
 from minutestream.settings import Settings
 from minutestream.store.commit_log import CommitLog
+from minutestream.store.erasure import Eraser
 from minutestream.streams.kafka.health import Health, serving
 from minutestream.streams.kafka.worker import RETRY_SECONDS, Worker
 from minutestream.streams.step import Step
@@ -39,9 +42,9 @@ async def work(settings: Settings, step: Step) -> None:
         async with serving(health, settings.metrics), AsyncExitStack() as stack:
             database = await once_reachable(lambda: asyncio.to_thread(stack.enter_context, open_database(settings)))
             commits = CommitLog(database)
+            kafka = stack.enter_context(through_kafka(settings))
+            access = Direct(database, lambda inputs: wait_until_stored(commits, kafka.send(inputs)))
             if not settings.clickhouse:
-                kafka = stack.enter_context(through_kafka(settings))
-                access = Direct(database, lambda inputs: wait_until_stored(commits, kafka.send(inputs)))
                 stack.enter_context(hosting(settings.home, access))
             worker = Worker(settings, commits, step, health)
             stack.push_async_callback(worker.close)
@@ -49,6 +52,8 @@ async def work(settings: Settings, step: Step) -> None:
             health.joining()
             await asyncio.to_thread(step.encoder.fetch)  # before joining, so that no partition waits for it
             if not stopping.is_set():
+                forgetting = Forgetting(settings, commits, access.send, access.sweep)
+                stack.callback(asyncio.create_task(keep_house(Eraser(database), forgetting)).cancel)
                 await worker.run(stopping)
 
 

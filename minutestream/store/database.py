@@ -30,8 +30,8 @@ class Database:
         self._column_types: dict[str, Any] = {}
 
     @store_errors()
-    def command(self, statement: str) -> None:
-        self._client.command(statement)
+    def command(self, statement: str, parameters: Mapping[str, object] | None = None) -> None:
+        self._client.command(statement, dict(parameters) if parameters else None)
 
     @store_errors()
     def fetch(self, sql: str, parameters: Mapping[str, object]) -> bytes:

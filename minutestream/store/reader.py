@@ -1,11 +1,13 @@
 """Reading the commit log. Only the winner of each slot is ever seen."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import datetime as dt
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import orjson
 from pydantic import TypeAdapter
 
+from minutestream.privacy.standings import Standings
 from minutestream.schemas.events import BODY_TYPES, MEETING_TYPES, Event, Key
 from minutestream.schemas.records import Record
 from minutestream.store.checkpoint import Checkpoint, Head
@@ -29,6 +31,28 @@ def _winners(condition: str) -> str:
     """
 
 
+def _winners_anywhere(condition: str) -> str:
+    return f"""
+        FROM commits WHERE {condition} AND (log, seq, _block_number) IN (
+            SELECT log, seq, min(_block_number) FROM commits
+            WHERE (log, seq) IN (SELECT log, seq FROM commits WHERE {condition}) GROUP BY log, seq)
+    """
+
+
+def _standings(condition: str) -> str:
+    return f"""
+        SELECT key, max(type = 'meeting.forgotten') AS is_forgotten, argMax(data, (seq, ordinal)) AS latest
+        {_winners_anywhere(f"type IN ('meeting.restricted', 'meeting.forgotten') AND {condition}")} GROUP BY key
+    """
+
+
+_TOMBSTONES = "SELECT count() AS found FROM commits WHERE type = 'meeting.forgotten'"
+_NAMING = "SELECT 1 FROM commits WHERE tenant = {tenant:String} AND has(meetings, {meeting:String}) LIMIT 1"
+_HELD_BEFORE = f"""
+    WITH JSONExtract(if(type = 'meeting.described', data, ''), 'date', 'Nullable(String)') AS date
+    SELECT key {_winners_anywhere("type IN ('meeting.described', 'speech.received')")}
+    GROUP BY key HAVING coalesce(toDate32OrNull(argMax(date, (seq, ordinal))), toDate32(max(time))) < {{day:Date32}}
+"""
 _HEAD = """
     SELECT seq, data FROM commits
     WHERE log = {log:UInt16} AND type = 'checkpoint'
@@ -104,8 +128,8 @@ class LogReader:
         return bool(self._rows(_HAS, log=self.log_of(key), key=str(key)))
 
     def steps(self, key: Key, *runs: str) -> list[Event]:
-        chunks = (list(runs[start : start + IDS_A_QUERY]) for start in range(0, len(runs), IDS_A_QUERY))
-        rows = (row for chunk in chunks for row in self._rows(_STEPS, log=self.log_of(key), key=str(key), runs=chunk))
+        log = self.log_of(key)
+        rows = (row for chunk in in_chunks(runs) for row in self._rows(_STEPS, log=log, key=str(key), runs=chunk))
         return list(map(event_of, rows))
 
     def key_of_run(self, tenant: str, run: str) -> Key | None:
@@ -121,10 +145,33 @@ class LogReader:
         """The events of the commits after one, up to and including another."""
         return list(map(event_of, self._rows(_BETWEEN, log=log, after=after, until=until, types=list(types))))
 
+    def published_between(self, log: int, after: int, until: int, types: Collection[str]) -> list[Event]:
+        """The same, less what is not for everyone."""
+        events = self.between(log, after, until, types)
+        return list(self.standings_of(key for event in events for key in event.sources).publishable(events))
+
+    def standings(self, tenant: str | None = None) -> Standings:
+        return _as_standings(self._rows(_standings("tenant = {tenant:String}" if tenant else "1"), tenant=tenant))
+
+    def standings_of(self, meetings: Iterable[Key]) -> Standings:
+        query, keys = _standings("key IN {keys:Array(String)}"), [str(key) for key in set(meetings)]
+        return _as_standings([row for chunk in in_chunks(keys) for row in self._rows(query, keys=chunk)])
+
+    def tombstones(self) -> int:
+        return int(self._rows(_TOMBSTONES)[0]["found"])
+
+    def holds_any_of(self, key: Key) -> bool:
+        """Even if only a dead letter, or the tombstone."""
+        return bool(self._rows(_NAMING, tenant=key.tenant, meeting=key.name))
+
+    def held_before(self, day: dt.date, tenant: str | None) -> list[Key]:
+        """By their dates. One without a date counts from when it was last heard."""
+        keys = (Key.parse(row["key"]) for row in self._rows(_HELD_BEFORE, day=day.isoformat()))
+        return [key for key in keys if tenant in (None, key.tenant)]
+
     def stored(self, log: int, ids: Sequence[str]) -> set[str]:
         """Those of the ids that the log holds."""
-        chunks = (list(ids[start : start + IDS_A_QUERY]) for start in range(0, len(ids), IDS_A_QUERY))
-        return {row["id"] for chunk in chunks for row in self._rows(_STORED, log=log, ids=chunk)}
+        return {row["id"] for chunk in in_chunks(ids) for row in self._rows(_STORED, log=log, ids=chunk)}
 
     def event(self, tenant: str, event_id: str) -> Event | None:
         found = (
@@ -134,7 +181,9 @@ class LogReader:
 
     def open_meetings(self, log: int, since: int) -> dict[Key, int]:
         """Each with the commit in which it was last heard."""
-        rows = self._rows(_OPEN, log=log, since=since, types=["speech.received", "transcript.closed"])
+        rows = self._rows(
+            _OPEN, log=log, since=since, types=["speech.received", "transcript.closed", "meeting.forgotten"]
+        )
         return {Key.parse(row["key"]): int(row["heard"]) for row in rows}
 
     def meetings(self, tenant: str) -> list[Key]:
@@ -150,3 +199,13 @@ class LogReader:
 
     def _rows(self, sql: str, **parameters: object) -> list[Record]:
         return [orjson.loads(line) for line in self._fetch(sql, parameters).split(b"\n") if line]
+
+
+def in_chunks(names: Sequence[str]) -> list[list[str]]:
+    return [list(names[start : start + IDS_A_QUERY]) for start in range(0, len(names), IDS_A_QUERY)]
+
+
+def _as_standings(rows: Sequence[Record]) -> Standings:
+    readers = {Key.parse(row["key"]): orjson.loads(row["latest"]).get("readers") for row in rows}
+    forgotten = {Key.parse(row["key"]) for row in rows if row["is_forgotten"]}
+    return Standings({key: names for key, names in readers.items() if names}, forgotten)

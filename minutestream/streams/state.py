@@ -1,7 +1,7 @@
 """Everything that is known about one key, as a fold of its events."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from minutestream.agents import issuer, notes, segmenter, transcript
@@ -11,6 +11,7 @@ from minutestream.schemas.corrections import ItemAdded, UtteranceCorrected
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.inputs import Command, MeetingDescribed, MeetingEnded, SpeechReceived
 from minutestream.schemas.outputs import UtteranceEncoded, evidence_id
+from minutestream.schemas.standing import ForgettingRequested, MeetingForgotten
 
 
 class KeyState:
@@ -22,12 +23,15 @@ class KeyState:
         self.segmenter = segmenter.Segmenter()
         self.notes = notes.Notes(key.name, key.tenant)
         self.issuer = issuer.Issuer(MinutesFold(key.name))
+        self.is_forgotten = False
         self._finals: Counter[str | None] = Counter()  # by source
         self._has_ended = False
 
     def admit(self, event: Event) -> Event | None:
         """The input as it is to be stored, or None if it is a repeat or would change nothing."""
         body = event.body
+        if self.is_forgotten:
+            return None
         if isinstance(body, Command) and not self.inputs:
             raise InputError(f"there is no meeting {event.key.name!r}.")
         if event.id in self.inputs or (isinstance(body, MeetingEnded) and self._has_ended):
@@ -52,12 +56,15 @@ class KeyState:
                 self.header = body.over(self.header)
             case MeetingEnded():
                 self._has_ended = True
+            case ForgettingRequested():
+                self.is_forgotten = True
 
 
-def fold(key: Key, events: Iterable[Event]) -> KeyState:
+def fold(key: Key, events: Sequence[Event]) -> KeyState:
     """Only `evolve` runs, so no model is needed and nothing is decided again."""
     state = KeyState(key)
-    for event in events:
+    state.is_forgotten = any(isinstance(event.body, MeetingForgotten) for event in events)
+    for event in () if state.is_forgotten else events:  # a sweep may have blanked some of them already
         if event.cause is None:
             state.note(event)
         if isinstance(event.body, UtteranceEncoded):

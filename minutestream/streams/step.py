@@ -10,6 +10,7 @@ from minutestream.errors import InputError
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
 from minutestream.schemas.events import Event, Key
+from minutestream.schemas.standing import ForgettingRequested, MeetingForgotten
 from minutestream.streams.encoding import with_vectors
 from minutestream.streams.state import KeyState
 
@@ -24,7 +25,7 @@ class Step:
     def run(self, states: Mapping[Key, KeyState], inputs: Sequence[Event]) -> list[Event]:
         """The states move on in place. Unless the result is then committed, they must be thrown away."""
         events = [admitted for event in inputs if (admitted := states[event.key].admit(event))]
-        for key in {event.key for event in events}:
+        for key in {event.key for event in events if not isinstance(event.body, ForgettingRequested)}:
             if (used := states[key].encoder) not in (None, self.encoder.id):
                 raise InputError(f"meeting {key.name!r} was encoded with {used}. Change it with the heads for that.")
         events = _through(self._transcript, lambda key: states[key].transcript, events)
@@ -41,7 +42,9 @@ def _through(agent: Agent[State], state_of: Callable[[Key], State], events: Sequ
 def _with_whole_minutes(states: Mapping[Key, KeyState], events: Sequence[Event]) -> Iterator[Event]:
     for _, (cause, *results) in groupby(events, lambda event: event.correlation):
         yield from (cause, *results)
-        if cause.key.kind == "meeting":
+        if isinstance(cause.body, ForgettingRequested):
+            yield cause.leads_to(MeetingForgotten())
+        elif cause.key.kind == "meeting":
             state = states[cause.key].issuer
             for event in (cause, *results):
                 issuer.evolve(state, event.body)

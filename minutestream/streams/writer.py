@@ -6,8 +6,10 @@ from dataclasses import replace
 from minutestream.agents import lifecycle
 from minutestream.schemas.events import MEETING_TYPES, Event, Key
 from minutestream.schemas.inputs import SpeechReceived
+from minutestream.schemas.letters import Letter
 from minutestream.schemas.outputs import TranscriptClosed
 from minutestream.schemas.runs import QuestionAsked, RewriteProposed, RunStarted
+from minutestream.schemas.standing import MeetingForgotten
 from minutestream.store.checkpoint import Checkpoint, Head
 from minutestream.store.commit_log import CommitLog
 from minutestream.streams import crash_points
@@ -46,7 +48,7 @@ class LogWriter:
     def write(self, inputs: Sequence[Event], checkpoint: Checkpoint) -> list[Event] | None:
         """The events that were stored. None means that another writer came first, and that the head has moved."""
         # 1. Take the states out of memory: if anything below fails, they are ahead of the store.
-        runs = dict(self.runs)
+        runs, inputs = dict(self.runs), self._without_forgotten(inputs)
         steps = self._admit_to(runs, [event for event in inputs if event.run])
         inputs = [event for event in inputs if not event.run] + [
             e for e in steps if isinstance(e.body, RewriteProposed)
@@ -57,6 +59,10 @@ class LogWriter:
         for event in events:
             lifecycle.evolve(runs, event)
         events += [event for event in steps if not isinstance(event.body, RewriteProposed)]
+        for tombstone in [event for event in events if isinstance(event.body, MeetingForgotten)]:
+            for ending in lifecycle.ended_by(runs, tombstone):
+                lifecycle.evolve(runs, ending)
+                events.append(ending)
         crash_points.reached("decided")
         # 3. Commit the inputs, their results and the checkpoint together. After a crash here, the inputs are repeats.
         if events or checkpoint != self.head.checkpoint:
@@ -74,6 +80,12 @@ class LogWriter:
         # 4. Adopt the states. An ended meeting leaves memory.
         self.states |= {key: state for key, state in states.items() if key in self.open_meetings}
         return events
+
+    def _without_forgotten(self, inputs: Sequence[Event]) -> list[Event]:
+        """Questions and letters load no meeting's state, which is where other inputs meet its tombstone."""
+        unchecked = (event for event in inputs if isinstance(event.body, QuestionAsked | Letter))
+        standings = self._commits.standings_of(key for event in unchecked for key in event.sources)
+        return [event for event in inputs if not standings.is_forgotten(event)]
 
     def _admit_to(self, runs: lifecycle.Runs, inputs: Sequence[Event]) -> list[Event]:
         """A run's events need none of its meeting's state, so a question folds nothing here."""
@@ -103,6 +115,6 @@ def _still_open(before: Mapping[Key, int], events: Sequence[Event], seq: int) ->
     for event in events:
         if isinstance(event.body, SpeechReceived):
             heard[event.key] = seq
-        elif isinstance(event.body, TranscriptClosed):
+        elif isinstance(event.body, TranscriptClosed | MeetingForgotten):
             heard.pop(event.key, None)
     return heard

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from minutestream.errors import InputError
-from minutestream.schemas import inputs, letters, outputs, runs
-from minutestream.schemas.corrections import Correction
+from minutestream.schemas import inputs, letters, outputs, runs, standing
 from minutestream.schemas.events import EVENT_TYPES, Body
 
 
@@ -25,6 +24,7 @@ class Topic:
 
 
 WEEK, MONTH = dt.timedelta(days=7), dt.timedelta(days=30)
+TOMBSTONE = standing.MeetingForgotten  # it goes wherever something of the meeting may have gone
 
 SPEECH = Topic(
     "asr.tokens",
@@ -32,7 +32,7 @@ SPEECH = Topic(
     "meeting",
     WEEK,
     "Speech as it is recognised, with the meeting's header and its end in order.",
-    (inputs.MeetingDescribed, inputs.SpeechReceived, inputs.MeetingEnded),
+    (inputs.MeetingDescribed, inputs.SpeechReceived, inputs.MeetingEnded, standing.MeetingRestricted),
 )
 COMMANDS = Topic(
     "meeting.commands",
@@ -40,7 +40,7 @@ COMMANDS = Topic(
     "meeting",
     WEEK,
     "Questions about a meeting, and corrections to it. Each is taken after the speech that was sent before it.",
-    (inputs.MeetingDescribed, inputs.MeetingEnded, inputs.MinutesRequested, *get_args(Correction | runs.RunRequest)),
+    (inputs.MeetingDescribed, *get_args(inputs.Command), standing.MeetingRestricted, standing.ForgettingRequested),
 )
 TOOL_RESULTS = Topic("tool.results", "input", "service", WEEK, "Outcomes of tool calls.", (inputs.ToolResultReceived,))
 SIGNALS = Topic(
@@ -57,9 +57,17 @@ UTTERANCES = Topic(
     "meeting",
     WEEK,
     "The transcript, as whole utterances in the order spoken.",
-    (outputs.UtteranceRecorded, outputs.UtteranceRevised, outputs.UtterancesReattributed, outputs.TranscriptClosed),
+    (
+        outputs.UtteranceRecorded,
+        outputs.UtteranceRevised,
+        outputs.UtterancesReattributed,
+        outputs.TranscriptClosed,
+        TOMBSTONE,
+    ),
 )
-SEGMENTS = Topic("meeting.segments", "output", "meeting", MONTH, "Where each topic ends.", (outputs.TopicClosed,))
+SEGMENTS = Topic(
+    "meeting.segments", "output", "meeting", MONTH, "Where each topic ends.", (outputs.TopicClosed, TOMBSTONE)
+)
 MINUTES = Topic(
     "meeting.minutes",
     "output",
@@ -73,19 +81,27 @@ MINUTES = Topic(
         outputs.QuestionRecorded,
         outputs.ItemWithdrawn,
         outputs.MinutesIssued,
+        TOMBSTONE,
     ),
 )
-ANSWERS = Topic("meeting.answers", "output", "meeting", WEEK, "The answer to each question.", (runs.AnswerGiven,))
+ANSWERS = Topic(
+    "meeting.answers", "output", "meeting", WEEK, "The answer to each question.", (runs.AnswerGiven, TOMBSTONE)
+)
 RUNS = Topic(
     "meeting.runs",
     "output",
     "meeting",
     WEEK,
     "Each step of each run: what was measured, selected, compacted, validated, replied, used and saved.",
-    tuple(step for step in get_args(runs.RunStep) if step is not runs.AnswerGiven),
+    (*(step for step in get_args(runs.RunStep) if step is not runs.AnswerGiven), TOMBSTONE),
 )
 DEAD_LETTERS = Topic(
-    "dead.letters", "output", "partition", MONTH, "Refused messages, with the reason.", (letters.MessageRefused,)
+    "dead.letters",
+    "output",
+    "partition",
+    MONTH,
+    "Refused messages, with the reason.",
+    (letters.MessageRefused, TOMBSTONE),
 )
 
 INPUTS = (SPEECH, COMMANDS, TOOL_RESULTS, SIGNALS)

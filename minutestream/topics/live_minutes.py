@@ -12,6 +12,7 @@ from minutestream.schemas.outputs import (
     QuestionRecorded,
     TopicSummarised,
 )
+from minutestream.schemas.standing import MeetingForgotten
 
 Item = TopicSummarised | ItemRecorded | ItemWithdrawn
 Kind = TypeVar("Kind", TopicSummarised, DecisionRecorded, ActionRecorded, QuestionRecorded)
@@ -20,10 +21,13 @@ Kind = TypeVar("Kind", TopicSummarised, DecisionRecorded, ActionRecorded, Questi
 class LiveMinutes:
     def __init__(self) -> None:
         self.issued: MinutesIssued | None = None  # the latest whole minutes; items may have changed since
+        self.is_forgotten = False
         self._items: dict[str, Item] = {}
 
     def apply(self, event: Event) -> None:
         match body := event.body:
+            case _ if self.is_forgotten or isinstance(body, MeetingForgotten):
+                self.issued, self.is_forgotten, self._items = None, True, {}
             case MinutesIssued() if self.issued is None or body.revision > self.issued.revision:
                 self.issued = body
                 items: list[Item] = [*body.topics, *body.decisions, *body.actions, *body.questions]
@@ -34,7 +38,7 @@ class LiveMinutes:
 
     @property
     def has_ended(self) -> bool:
-        return self.issued is not None and self.issued.status == "ended"
+        return self.is_forgotten or (self.issued is not None and self.issued.status == "ended")
 
     @property
     def topics(self) -> list[TopicSummarised]:

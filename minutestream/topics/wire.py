@@ -15,7 +15,7 @@ from minutestream.schemas.events import BODY_TYPES, Event
 from minutestream.schemas.records import Record, avro_schema, from_json, from_record, parsed_schema, to_json, to_record
 from minutestream.schemas.released import fingerprint, writer_schemas
 from minutestream.settings import Settings
-from minutestream.topics.catalogue import topic_of
+from minutestream.topics.catalogue import Topic, topic_of
 from minutestream.topics.partitions import partition_of
 from minutestream.topics.registry import Registry
 
@@ -44,8 +44,10 @@ class Wire:
         self._prefix = settings.topic_prefix
         self._registry = Registry(settings.schema_registry) if settings.schema_registry else None
 
-    def message(self, event: Event, partitions: int, encoding: Literal["avro", "json"] = "avro") -> Outgoing:
-        topic = self._prefix + topic_of(event.body).name
+    def message(
+        self, event: Event, partitions: int, encoding: Literal["avro", "json"] = "avro", on: Topic | None = None
+    ) -> Outgoing:
+        topic = self._prefix + (on or topic_of(event.body)).name
         headers = {
             "ce_specversion": "1.0",
             "ce_id": event.id,

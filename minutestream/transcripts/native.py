@@ -6,21 +6,22 @@ from dataclasses import asdict
 from minutestream.errors import InputError
 from minutestream.schemas.events import EVENT_TYPES
 from minutestream.schemas.inputs import (
-    Command,
     MeetingDescribed,
     MeetingEnded,
+    MeetingInput,
     MinutesRequested,
     SignalObserved,
     SpeechReceived,
 )
-from minutestream.transcripts import correction_lines, run_lines, service_lines
+from minutestream.schemas.standing import MeetingRestricted
+from minutestream.transcripts import correction_lines, run_lines, service_lines, standing_lines
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.reading import Json, Message, Turn, speech
 from minutestream.transcripts.times import parse_date, parse_seconds, parse_zone
 
-_HEADER_FIELDS = {"meeting", "title", "date", "timezone"}
+_HEADER_FIELDS = {"meeting", "title", "date", "timezone", "readers"}
 _SPEECH_FIELDS = {"speaker", "start", "end", "final"}
-_COMMANDS = ("meeting.ended", "minutes.requested", *correction_lines.TYPES, *run_lines.TYPES)
+_COMMANDS = ("meeting.ended", "minutes.requested", *correction_lines.TYPES, *run_lines.TYPES, *standing_lines.TYPES)
 
 
 class NativeLines:
@@ -45,7 +46,9 @@ class NativeLines:
         if "text" in line:
             return [Message(message.body, self.meeting, tenant) for message in self._speech(line)]
         if line.keys() & _HEADER_FIELDS and not line.keys() & _SPEECH_FIELDS:
-            return [Message(_header(line), self.meeting, tenant)]
+            readers = standing_lines.readers_in(line.get("readers"))
+            bodies: list[MeetingInput] = [MeetingRestricted(readers), _header(line)] if readers else [_header(line)]
+            return [Message(body, self.meeting, tenant) for body in bodies]
         fields = ", ".join(list(line)[:8])[:200] or "none"
         raise InputError(f'this is no known transcript format: an utterance needs "text", and the fields are {fields}.')
 
@@ -75,7 +78,7 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
         case SpeechReceived():
             line = {"meeting": meeting, "source": body.source, "id": body.id, "speaker": body.speaker}
             line |= {"text": body.text, "start": body.start, "end": body.end, "final": None if body.final else False}
-        case _ if isinstance(body, Command):
+        case _ if isinstance(body, MeetingInput):
             line = {"type": EVENT_TYPES[type(body)].name, "meeting": meeting, **asdict(body)}
         case _:
             line = {"type": EVENT_TYPES[type(body)].name, "service": message.name, **asdict(body)}
@@ -86,7 +89,9 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
     return {name: value for name, value in line.items() if value is not None or name == "value"}
 
 
-def _command(kind: str, line: Json) -> Command:
+def _command(kind: str, line: Json) -> MeetingInput:
+    if kind in standing_lines.TYPES:
+        return standing_lines.read(kind, line)
     if kind in correction_lines.TYPES:
         return correction_lines.read(kind, line)
     if kind in run_lines.TYPES:

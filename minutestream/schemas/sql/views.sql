@@ -5,7 +5,7 @@ SELECT
     id, type, version, tenant, key, if(splitByChar('/', key)[2] = 'meeting', meetings[1], '') AS meeting_id,
     time, cause, correlation, actor, run, data, log, seq, ordinal
 FROM commits
-WHERE type != 'checkpoint'
+WHERE type NOT IN ('checkpoint', 'erased')
     AND (log, seq, _block_number) IN (SELECT log, seq, min(_block_number) FROM commits GROUP BY log, seq);
 
 -- Lines that are stored but still wait for late speech or for their final wording are shown too, as not settled.
@@ -69,13 +69,15 @@ SELECT
     uniqExactIf(item, type = 'decision.recorded') - countIf(type = 'item.withdrawn' AND item LIKE 'D%') AS decisions,
     uniqExactIf(item, type = 'action.recorded') - countIf(type = 'item.withdrawn' AND item LIKE 'A%') AS actions,
     min(time) AS first_received,
-    max(time) AS last_received
+    max(time) AS last_received,
+    JSONExtract(argMaxIf(data, place, type = 'meeting.restricted'), 'readers', 'Array(String)') AS readers
 FROM events
 LEFT JOIN (
     SELECT tenant, meeting_id, arraySort(groupUniqArray(speaker)) AS names FROM utterances WHERE settled GROUP BY 1, 2
 ) AS heard USING (tenant, meeting_id)
 WHERE meeting_id != '' AND run = ''
 GROUP BY tenant, meeting_id
+HAVING countIf(type = 'meeting.forgotten') = 0
 ORDER BY tenant, meeting_id;
 
 CREATE OR REPLACE VIEW active_meetings AS

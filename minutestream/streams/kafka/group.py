@@ -62,9 +62,8 @@ def _app(settings: Settings, topics: Sequence[str], inbox: Inbox, folder: str) -
         async for event in stream.noack().events():
             sent = event.message
             timestamp, headers = round(sent.timestamp * 1000), dict(sent.headers or ())
-            await inbox.put(
-                Incoming(sent.topic, sent.partition, sent.offset, timestamp, sent.value or b"", headers), event.ack
-            )
+            place, value, key = (sent.topic, sent.partition, sent.offset), sent.value or b"", sent.key or b""
+            await inbox.put(Incoming(*place, timestamp, value, headers, key), event.ack)
 
     async def assigned(_: faust.App, partitions: set[TP], **__: object) -> None:
         inbox.assign({partition for topic, partition in partitions if topic == topics[0]})

@@ -24,6 +24,8 @@ from minutestream.transcripts.reading import Json, Message, in_utc
 ANONYMOUS = "kafka"
 REASON_CHARACTERS = 1000
 
+_NAMED = re.compile(rb'"(meeting|tenant)"\s*:\s*("(?:[^"\\]|\\.){1,1200}"|\d{1,20})', re.IGNORECASE)
+
 
 class Intake:
     def __init__(self, settings: Settings, partitions: int) -> None:
@@ -40,7 +42,7 @@ class Intake:
     def refusal(self, message: Incoming, reason: str) -> list[Event]:
         tenant, meeting = self._settings.tenant, None
         with suppress(InputError):  # as much as can be told, so that its tenant finds the letter
-            line = {name.lower(): value for name, value in self._line(message)[0].items()}
+            line = {name.lower(): value for name, value in self._readable(message).items()}
             tenant = self._tenant(clean_name(line.get("tenant"), "tenant"))
             meeting = clean_name(line.get("meeting"), "meeting")
         reason = mask(reason)[:REASON_CHARACTERS].encode(errors="replace").decode()
@@ -48,6 +50,18 @@ class Intake:
             message.topic, message.partition, message.origin, meeting, reason, len(message.value), message.value
         )
         return [*self._retried(message), _about(message, tenant, letter)]
+
+    def _readable(self, message: Incoming) -> Json:
+        """Of a message that is cut off, the names at least. Without them, erasure could not find its letter."""
+        with suppress(InputError):
+            return self._line(message)[0]
+        named: Json = {}
+        if key := re.fullmatch("([^/]+)/meeting/(.+)", message.key.decode(errors="replace")):
+            named = {"tenant": key[1], "meeting": key[2]}
+        for field, value in _NAMED.findall(message.value):
+            with suppress(orjson.JSONDecodeError):
+                named[field.decode()] = orjson.loads(value)
+        return named
 
     def _inputs(self, message: Incoming) -> list[Event]:
         """None for a line without words. Avro passes the same checks as JSON."""

@@ -20,6 +20,7 @@ class Incoming:
     timestamp: int  # milliseconds
     value: bytes
     headers: Mapping[str, bytes | None]
+    key: bytes = b""  # only a hint, for a message that cannot be read
 
     @property
     def origin(self) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from minutestream.schemas.events import Event, Key, derive_id
 from minutestream.schemas.letters import MessageForwarded, MessageRefused
+from minutestream.schemas.standing import MeetingForgotten
 from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
 from minutestream.streams import crash_points
@@ -47,7 +48,13 @@ class Outbox:
         await self._sender.send(await asyncio.to_thread(list, messages))
 
     def _messages(self, partition: int, after: int, until: int) -> list[Outgoing]:
-        return [self._message(event) for event in self._reader.between(partition, after, until, _TYPES)]
+        events = self._reader.published_between(partition, after, until, _TYPES)
+        return [message for event in events for message in self._copies(event)]
+
+    def _copies(self, event: Event) -> list[Outgoing]:
+        if isinstance(event.body, MeetingForgotten):
+            return [self._wire.message(event, self._reader.partitions, self._encoding, topic) for topic in OUTPUTS]
+        return [self._message(event)]
 
     def _message(self, event: Event) -> Outgoing:
         if isinstance(body := event.body, MessageForwarded):

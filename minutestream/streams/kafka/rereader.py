@@ -44,9 +44,9 @@ class Rereader:
         if records and records[0].offset < start:
             raise BrokerError(f"partition {partition} of {topic} ends before offset {start}.")
         messages = (
-            Incoming(topic, partition, record.offset, record.timestamp, record.value or b"", dict(record.headers))
-            for record in records
-            if record.offset < until
+            Incoming(topic, partition, r.offset, r.timestamp, r.value or b"", dict(r.headers), r.key or b"")
+            for r in records
+            if r.offset < until
         )
         return Run.of(start, messages) or Run(topic, start, [], Position(until))
 

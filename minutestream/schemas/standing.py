@@ -1,0 +1,20 @@
+"""Who may read a meeting, and its erasure. Each type has its Avro schema in avro/."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class MeetingRestricted:
+    """Only these users may read the meeting, and it stays off the output topics. No readers: everyone may again."""
+
+    readers: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ForgettingRequested:
+    """Asks for the meeting to be erased for good."""
+
+
+@dataclass(frozen=True, slots=True)
+class MeetingForgotten:
+    """The tombstone. Subscribers should delete what they hold of the meeting. Nothing more is stored under its id."""

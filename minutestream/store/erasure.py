@@ -1,0 +1,64 @@
+"""Take forgotten meetings off the disk. Rows are blanked, never deleted: an empty slot would be open to a zombie."""
+
+import time
+
+from minutestream.errors import StoreError
+from minutestream.store.database import Database
+from minutestream.store.reader import LogReader, in_chunks
+
+LOOK_SECONDS = 0.1
+PATIENCE_SECONDS = 3600
+
+# Losers are blanked too. A run goes whole, since its question and its other steps can tell of what it quoted.
+_HOLDS = "tenant = {tenant:String} AND hasAny(meetings, {meetings:Array(String)}) AND type != 'meeting.forgotten'"
+_LEFT = f"SELECT DISTINCT if(key LIKE '%/memory/', run, '') AS run FROM commits WHERE {_HOLDS}"
+# An id is a digest of the content, and could confirm a guess at it. A question's is kept, to drop a repeat.
+_BLANK = """
+    ALTER TABLE commits UPDATE
+        id = if(type = 'memory.asked', id, ''), type = 'erased', key = '', cause = NULL, correlation = '', actor = '',
+        meetings = [], run = '', data = '', bytes = ''
+    WHERE
+"""
+_OURS = "database = currentDatabase() AND table = 'commits'"
+_VERSION = f"SELECT max(block_numbers.number[1]) AS version FROM system.mutations WHERE {_OURS}"
+_FAILURES = (
+    f"SELECT latest_fail_reason FROM system.mutations WHERE {_OURS} AND NOT is_done AND latest_fail_reason != ''"
+)
+# Naming _state makes the table list the parts that are being deleted, too.
+_OLD_PARTS = f"SELECT name, _state FROM system.parts WHERE {_OURS} AND data_version < {{version:Int64}} LIMIT 1"
+
+
+class Eraser(LogReader):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database.fetch)
+        self._database = database
+
+    def sweep(self) -> None:
+        """Returns when no file holds anything of a meeting that has a tombstone. It is safe to break off."""
+        while self._blank_what_is_left():  # a late loser may land meanwhile
+            self._wait_for_old_parts()
+        self._wait_for_old_parts()  # of an earlier sweep that was broken off
+
+    def _blank_what_is_left(self) -> bool:
+        forgotten, has_found = self.standings().forgotten, False
+        for tenant in {key.tenant for key in forgotten}:
+            for meetings in in_chunks([key.name for key in forgotten if key.tenant == tenant]):
+                if not (rows := self._rows(_LEFT, tenant=tenant, meetings=meetings)):
+                    continue
+                has_found = True
+                # The runs first: once the rows that name the meeting are blank, nothing leads to them.
+                for runs in in_chunks([row["run"] for row in rows if row["run"]]):
+                    self._blank("tenant = {tenant:String} AND run IN {runs:Array(String)}", tenant=tenant, runs=runs)
+                self._blank(_HOLDS, tenant=tenant, meetings=meetings)
+        return has_found
+
+    def _blank(self, condition: str, **parameters: object) -> None:
+        self._database.command(_BLANK + condition, parameters)
+
+    def _wait_for_old_parts(self) -> None:
+        version, deadline = self._rows(_VERSION)[0]["version"], time.monotonic() + PATIENCE_SECONDS
+        while self._rows(_OLD_PARTS, version=int(version)):
+            if (failures := self._rows(_FAILURES)) or time.monotonic() > deadline:
+                cause = failures[0]["latest_fail_reason"] if failures else "a long query may hold the old parts"
+                raise StoreError(f"the erasure is not finished: {cause}. Run forget again to wait for it.")
+            time.sleep(LOOK_SECONDS)
