@@ -14,6 +14,7 @@ from minutestream.schemas.inputs import (
     ToolResultReceived,
 )
 from minutestream.schemas.letters import MessageRefused
+from minutestream.schemas.memory import ChangeReviewed, MemoryRevoked, NoteGiven, SubjectRecorded, SubjectWithdrawn
 from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
@@ -27,7 +28,7 @@ from minutestream.schemas.outputs import (
     UtteranceRevised,
     UtterancesReattributed,
 )
-from minutestream.schemas.runs import AnswerGiven, QuestionAsked, RunCancelled
+from minutestream.schemas.runs import AnswerGiven, MemoryAsked, QuestionAsked, RunCancelled
 from minutestream.schemas.standing import ForgettingRequested, MeetingForgotten, MeetingRestricted
 from minutestream.settings import Settings
 from minutestream.topics.live_minutes import LiveMinutes
@@ -37,6 +38,7 @@ from minutestream.topics.subscriber import Subscriber
 __all__ = [
     "ActionRecorded",
     "AnswerGiven",
+    "ChangeReviewed",
     "DecisionRecorded",
     "DeploymentRecorded",
     "Event",
@@ -51,10 +53,13 @@ __all__ = [
     "MeetingEnded",
     "MeetingForgotten",
     "MeetingRestricted",
+    "MemoryAsked",
+    "MemoryRevoked",
     "MessageRefused",
     "MinutesIssued",
     "MinutesRequested",
     "MinutestreamError",
+    "NoteGiven",
     "Producer",
     "QuestionAsked",
     "QuestionRecorded",
@@ -63,6 +68,8 @@ __all__ = [
     "SignalObserved",
     "SpeakerRenamed",
     "SpeechReceived",
+    "SubjectRecorded",
+    "SubjectWithdrawn",
     "Subscriber",
     "ToolResultReceived",
     "TopicClosed",

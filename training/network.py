@@ -9,7 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from minutestream.agents.statements import Sitting
 from minutestream.models.features import Hashes, hashed_runs
+from minutestream.models.heads import Array
 from minutestream.models.network import DILATIONS
 from minutestream.models.vectors import Vectors
 from training.meetings import Meeting
@@ -20,6 +22,9 @@ JUDGE_WIDTH = 64
 SPREAD = 0.7  # of each of a vector's numbers, once scaled
 DROP_WORDS, DROP_DRIFT = 0.6, 0.15
 WORD_RATE, RATE, DECAY = 2e-2, 2e-3, 0.1
+
+Weights = dict[str, Array]
+Example = tuple[Vectors, float | list[float]]  # features, and targets of which NaN is not known
 
 
 class Recipe(NamedTuple):
@@ -91,7 +96,7 @@ def _shifted(rows: Tensor, run: Run, step: int) -> Tensor:
     return rows.roll(step, 0) * (run.order.roll(step) == run.order - step)[:, None]
 
 
-def vocabulary_of(meetings: Sequence[Meeting], least: int) -> Hashes:
+def vocabulary_of(meetings: Sequence[Meeting | Sitting], least: int) -> Hashes:
     """The runs of words that at least so many meetings say. With rarer ones, a head learns meetings by heart."""
     said = [np.unique(np.concatenate([hashed_runs(s.text) for s in meeting.sentences])) for meeting in meetings]
     hashes, counts = np.unique(np.concatenate(said), return_counts=True)
@@ -122,15 +127,29 @@ def fit(runs: Sequence[Run], vocabulary: Hashes, recipe: Recipe, seed: int) -> H
     return head.eval()
 
 
-def fit_judge(examples: Sequence[tuple[Vectors, float]], epochs: int, seed: int) -> Judge:
+def fit_judge(examples: Sequence[Example], epochs: int, seed: int) -> Judge:
     """For a head that judges one row of features."""
     torch.manual_seed(seed)
     features = torch.from_numpy(np.stack([row for row, _ in examples]))
-    targets, judge = torch.tensor([[target] for _, target in examples]), Judge(features.shape[1], 1)
+    targets = torch.tensor([target for _, target in examples]).reshape(len(examples), -1)
+    judge, is_known = Judge(features.shape[1], targets.shape[1]), ~targets.isnan()
     optimiser = torch.optim.AdamW(judge.parameters(), RATE, weight_decay=DECAY)
     for _ in range(epochs):
         for batch in torch.randperm(len(targets)).split(128):
             optimiser.zero_grad()
-            torch.autograd.backward(functional.binary_cross_entropy_with_logits(judge(features[batch]), targets[batch]))
+            logits, wanted = judge(features[batch])[is_known[batch]], targets[batch][is_known[batch]]
+            torch.autograd.backward(functional.binary_cross_entropy_with_logits(logits, wanted))
             optimiser.step()
     return judge
+
+
+def judges_of(head: str, judges: Sequence[nn.Module]) -> Weights:
+    return weights_of(head, [nn.ModuleDict({"judge": judge}) for judge in judges])
+
+
+def weights_of(head: str, members: Sequence[nn.Module]) -> Weights:
+    return {
+        f"{head}.{number}.{name}": values.half().numpy()
+        for number, member in enumerate(members)
+        for name, values in member.state_dict().items()
+    }

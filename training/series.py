@@ -18,7 +18,7 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Sitting:
+class Script:
     language: str
     date: dt.date
     lines: list[Line] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Sitting:
 @dataclass
 class Series:
     id: str
-    meetings: list[Sitting] = field(default_factory=list)
+    meetings: list[Script] = field(default_factory=list)
     questions: list[tuple[str, str]] = field(default_factory=list)
 
 
@@ -53,7 +53,7 @@ def _take(series: Series, line: str) -> None:
     name, _, rest = cells[0].partition(" ")
     match line[:2]:
         case "# ":
-            series.meetings.append(Sitting(cells[0], dt.date.fromisoformat(cells[1])))
+            series.meetings.append(Script(cells[0], dt.date.fromisoformat(cells[1])))
         case "= ":
             series.meetings[-1].items[name] = [rest, *cells[1:]]
         case "> ":

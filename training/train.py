@@ -8,18 +8,18 @@ from pathlib import Path
 import numpy as np
 import orjson
 import safetensors.numpy
-from torch import nn
 
 from minutestream.models.encoder import DEFAULT_ENCODER, PROBES, Encoder
 from minutestream.models.features import Hashes
-from minutestream.models.heads import FOLDER, Array, Heads
+from minutestream.models.heads import FOLDER, Heads
 from minutestream.models.vectors import Vectors
 from training.acts import act_runs
 from training.boundaries import Trust, boundary_run, spliced, trust_in
 from training.links import link_examples
 from training.meetings import Meeting, encode, invented, public
+from training.memory import background_meetings, trained_memory
 from training.moods import fit_moods
-from training.network import Recipe, fit, fit_judge, vocabulary_of
+from training.network import Recipe, Weights, fit, fit_judge, judges_of, vocabulary_of, weights_of
 from training.relevance import Questions, examples_of, fit_relevance, invented_questions, public_questions, with_foreign
 from training.runs import Run
 from training.titles import fit_titles, lexicon_of, title_examples
@@ -33,8 +33,6 @@ LEAST_MEETINGS = {"acts": 8, "boundary": 20}  # that must say a run of words for
 SPLICES = 200
 ANONYMOUS_SHARE = 10  # one meeting in so many is also shown without speakers, as plain subtitles come
 HEARINGS = ("covid", "education")  # how the names of QMSum's committee meetings begin
-
-Weights = dict[str, Array]
 
 
 def trained_acts(meetings: Sequence[Meeting], encoder: Encoder) -> Weights:
@@ -53,7 +51,7 @@ def trained_boundary(meetings: Sequence[Meeting], centre: Vectors) -> Weights:
 
 def trained_titles(meetings: Sequence[Meeting]) -> Weights:
     examples = title_examples(meetings)
-    return _judges("title", [fit_titles(examples, seed) for seed in range(MEMBERS["title"])])
+    return judges_of("title", [fit_titles(examples, seed) for seed in range(MEMBERS["title"])])
 
 
 def trained_wording(
@@ -62,17 +60,17 @@ def trained_wording(
     statements = statements_of(talk, encoder)
     examples = list(subject_examples(statements, titled))
     judges = [fit_judge(examples, epochs=15, seed=seed) for seed in range(MEMBERS["subject"])]
-    return _judges("subject", judges) | fit_clauses(statements, vocabulary)
+    return judges_of("subject", judges) | fit_clauses(statements, vocabulary)
 
 
 def trained_links(talk: Sequence[Meeting], encoder: Encoder) -> Weights:
     examples = list(link_examples(talk, encoder))
-    return _judges("link", [fit_judge(examples, epochs=40, seed=seed) for seed in range(MEMBERS["link"])])
+    return judges_of("link", [fit_judge(examples, epochs=40, seed=seed) for seed in range(MEMBERS["link"])])
 
 
 def trained_relevance(meetings: Sequence[Meeting], questions: Questions, encoder: Encoder, heads: Heads) -> Weights:
     examples = [found for meeting in meetings for found in examples_of(meeting, questions, encoder, heads)]
-    return _weights_of("relevance", [fit_relevance(examples, seed) for seed in range(MEMBERS["relevance"])])
+    return weights_of("relevance", [fit_relevance(examples, seed) for seed in range(MEMBERS["relevance"])])
 
 
 def centre_of(meetings: Sequence[Meeting]) -> Vectors:
@@ -83,19 +81,7 @@ def centre_of(meetings: Sequence[Meeting]) -> Vectors:
 def _trained(head: str, runs: Sequence[Run], vocabulary: Hashes, recipe: Recipe) -> Weights:
     print(f"training the {head} head", file=sys.stderr)
     members = [fit(runs, vocabulary, recipe, seed) for seed in range(MEMBERS[head])]
-    return _weights_of(head, members) | {f"{head}_vocabulary": vocabulary}
-
-
-def _judges(head: str, judges: Sequence[nn.Module]) -> Weights:
-    return _weights_of(head, [nn.ModuleDict({"judge": judge}) for judge in judges])
-
-
-def _weights_of(head: str, members: Sequence[nn.Module]) -> Weights:
-    return {
-        f"{head}.{number}.{name}": values.half().numpy()
-        for number, member in enumerate(members)
-        for name, values in member.state_dict().items()
-    }
+    return weights_of(head, members) | {f"{head}_vocabulary": vocabulary}
 
 
 def _also_anonymous(meetings: Sequence[Meeting]) -> list[Meeting]:
@@ -124,6 +110,7 @@ def main() -> None:
     questions = {**invented_questions(), **with_foreign(public_questions(arguments.corpora / "qmsum/train"), HEARINGS)}
     others = Heads(arguments.encoder, weights, lexicon := lexicon_of(titled))
     weights |= trained_relevance(titled, questions, encoder, others)
+    weights |= trained_memory(weights, others, background_meetings(talk, ami), encoder)
     arguments.out.mkdir(parents=True, exist_ok=True)
     (arguments.out / "heads.safetensors").write_bytes(safetensors.numpy.save(weights, {"encoder": arguments.encoder}))
     (arguments.out / "title_words.json").write_bytes(orjson.dumps(lexicon))

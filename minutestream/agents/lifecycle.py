@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from minutestream.context.checkpoints import judge
 from minutestream.privacy.masking import mask
 from minutestream.schemas.events import Event
-from minutestream.schemas.runs import CheckpointSaved, QuestionAsked, RunCancelled, RunFinished, RunStarted
+from minutestream.schemas.runs import CheckpointSaved, Question, RunCancelled, RunFinished, RunStarted
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,10 @@ def evolve(runs: Runs, event: Event) -> None:
 def admit(runs: Runs, event: Event) -> list[Event]:
     """The event and what follows from it, or nothing."""
     body, known = event.body, runs.get(event.run)
-    if isinstance(body, QuestionAsked):
-        event = replace(event, body=(body := replace(body, question=mask(body.question))))
-        started = RunStarted(event.run, 1, "answer", body.question, body.id, body.continues)
+    if isinstance(body, Question):
+        question = mask(body.question)
+        started = RunStarted(event.run, 1, "answer", question, body.id, body.continues, getattr(body, "as_of", None))
+        event = replace(event, body=replace(body, question=question))
         return [] if known else [event, event.leads_to(started)]
     if known is None or known.event.key != event.key:
         return []
@@ -53,12 +54,6 @@ def admit(runs: Runs, event: Event) -> list[Event]:
     if verdict == "conflict":
         return [event.leads_to(RunFinished(event.run, "failed", "a checkpoint's version came with other content"))]
     return [event] if verdict == "new" else []
-
-
-def ended_by(runs: Runs, forgetting: Event) -> list[Event]:
-    """The runs of its key, which could otherwise go on storing what they have read."""
-    theirs = (run for run in runs.values() if run.event.key == forgetting.key)
-    return [run.event.leads_to(RunFinished(run.started.run, "cancelled", "a meeting was forgotten")) for run in theirs]
 
 
 def is_current(runs: Runs, run: Run) -> bool:

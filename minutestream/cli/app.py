@@ -8,6 +8,7 @@ import typer
 
 from minutestream.cli.correct import correct
 from minutestream.cli.flags import SETTINGS_HELP, split_settings
+from minutestream.cli.memory import AsOf, TextOrJson, memory
 from minutestream.cli.terminal import REFUSED, Terminal
 from minutestream.errors import InputError, MinutestreamError
 
@@ -18,7 +19,6 @@ models = typer.Typer(no_args_is_help=True, help="Manage the sentence encoder.")
 Meeting = Annotated[str | None, typer.Option(metavar="ID", help="The meeting's id.")]
 Date = Annotated[str | None, typer.Option(metavar="DAY", help="The meeting's date, such as 2026-03-02.")]
 Readers = Annotated[str | None, typer.Option(metavar="NAMES", help="Only these users may read it: ana,ben.")]
-TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", case_sensitive=False)]
 
 
 def _print_version(is_asked: bool) -> None:
@@ -95,12 +95,14 @@ def ask(
     batch: Annotated[
         Path | None, typer.Option(metavar="FILE", help='JSON lines, each with "meeting" and "question".')
     ] = None,
+    as_of: AsOf = None,
     output_format: TextOrJson = "text",
 ) -> None:
-    """Answer a question about a meeting, live or ended, with citations."""
+    """Answer a question with citations, from one --meeting or from all."""
     from minutestream.cli.ask import Request, print_answers
 
-    raise typer.Exit(print_answers(context.obj, Request(question, batch, meeting, continues, output_format == "json")))
+    request = Request(question, batch, meeting, continues, as_of, output_format == "json")
+    raise typer.Exit(print_answers(context.obj, request))
 
 
 @app.command()
@@ -275,6 +277,7 @@ def fetch(context: typer.Context, folder: Annotated[Path | None, typer.Argument(
     fetch_encoder(context.obj, folder)
 
 
+app.add_typer(memory)
 app.add_typer(correct, name="correct")
 app.add_typer(letters, name="dead-letters")
 app.add_typer(models, name="models")

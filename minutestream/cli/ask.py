@@ -5,7 +5,7 @@ from pathlib import Path
 
 import orjson
 
-from minutestream.cli.arguments import Flags, name_from
+from minutestream.cli.arguments import Flags, as_of_from, name_from
 from minutestream.cli.terminal import REFUSED, Terminal, output
 from minutestream.errors import InputError
 from minutestream.render.trace import render_trace, why_not
@@ -24,27 +24,28 @@ class Request:
     batch: Path | None
     meeting: str | None
     continues: str | None
+    as_of: str | None
     is_json: bool
 
 
 def print_answers(flags: Flags, request: Request) -> int:
     """Returns the exit status. Every question is checked before the first is asked."""
     settings, terminal, askings = load_settings(flags), Terminal(), _askings(request)
-    status = 0
+    status, as_of = 0, as_of_from(request.as_of, settings)
     with open_service(settings, terminal) as service:
         keys = []
         for asking in askings:
             with place(asking.place):
-                keys.append(service.runs.meeting_for(asking.question, asking.meeting))
+                keys.append(service.runs.key_for(asking.question, asking.meeting, as_of))
         for key, asking in zip(keys, askings, strict=True):
-            answer, finished = service.runs.ask(key, asking.question)
+            answer, finished = service.runs.ask(key, asking.question, as_of)
             if finished.status in ("refused", "failed"):
                 terminal.error(InputError(f"run {answer.run} {finished.status}: {finished.reason}."))
                 status = REFUSED
             elif answer.degraded:
                 terminal.note(f"no chat model's reply was accepted, so this is quoted. {answer.degraded}.")
             if request.is_json:
-                output(orjson.dumps(plain(answer) | {"meeting": key.name}, option=orjson.OPT_APPEND_NEWLINE))
+                output(orjson.dumps(plain(answer) | {"meeting": key.name or None}, option=orjson.OPT_APPEND_NEWLINE))
             elif request.batch or not status:
                 output(_as_text(answer, with_question=request.batch is not None).encode())
     return status

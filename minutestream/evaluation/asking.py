@@ -46,7 +46,7 @@ def _performer(events: Sequence[Event], settings: Settings, step: Step) -> Perfo
     performer = Performer(
         settings, step.encoder, step.heads, lambda _, seq: ([] if seq else [*events], 1), lambda *_: []
     )
-    recall = performer.answerer.recall
+    recall = performer.recall
 
     def with_decoys(meeting: Meeting, asked: Asked) -> Found:
         """Two perfect matches, which only the filter keeps out."""
@@ -55,7 +55,7 @@ def _performer(events: Sequence[Event], settings: Settings, step: Step) -> Perfo
         restricted = replace(decoy, tenant=meeting.key.tenant, readers=frozenset({"other"}))
         return replace(found, candidates=[*found.candidates, decoy, restricted])
 
-    performer.answerer = replace(performer.answerer, recall=with_decoys)
+    performer.recall = with_decoys
     return performer
 
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import Stemmer
 
 from minutestream.language.people import mentioned_speakers, without_mentions
+from minutestream.language.text import Language, language_of
 from minutestream.language.vocabulary import words_of
 
 Listing = Literal["decisions", "tasks", "questions", "overview", "speakers"]
@@ -45,6 +46,13 @@ _ATTRIBUTES = frozenset(
     负责 负责人 截止 期限 完成 时间 多少钱 原因 决定 跟进 这件 那件 钱 事
     """.split()
 )
+_OF_ANY_WORK = frozenset(
+    """
+    agree agreed assigned change changed currently current decide decision finish finished latest owned owning
+    previously status took
+    目前 当前 状态 进展 变更 日期 截止日期 原来 之前 最终 最新 接手 做完 变了 换人
+    """.split()
+)
 _ASKER = re.compile(r"\b(?:i|my|me)\b(?<!tell me)(?<!show me)(?<!give me)|(?<![诉给])我(?!们)", re.IGNORECASE)
 _WANTS = (
     r"\bwhy\b|\breasons?\b|\bcause|为什么|为何|原因",
@@ -61,11 +69,27 @@ class Asked(NamedTuple):
     words: tuple[str, ...]  # that name its subject, without the speakers' names
     people: tuple[str, ...]  # the speakers that it names
     listing: Listing | None  # it asks for a part of the minutes, on no particular subject
+    reply_in: Language | None = None
+    is_brief: bool = False
+
+    @property
+    def language(self) -> Language:
+        """Of the answer."""
+        return self.reply_in or language_of(self.text)
 
     @property
     def wants(self) -> list[bool]:
         """A reason, an amount, a time, a person, an outcome, a discussion."""
         return [re.search(pattern, self.text, re.IGNORECASE) is not None for pattern in _WANTS]
+
+    @property
+    def telling_words(self) -> tuple[str, ...]:
+        """Less those that can be asked of any task or decision."""
+        return tuple(word for word in self.words if word not in _ATTRIBUTES and word not in _OF_ANY_WORK)
+
+    @property
+    def subject_words(self) -> tuple[str, ...]:
+        return self.telling_words or self.words
 
     @property
     def leans_on_earlier(self) -> bool:

@@ -47,6 +47,10 @@ def named_speaker(text: str, speakers: Mapping[str, str]) -> str | None:
     return longest.pop() if len(longest) == 1 else None
 
 
+def mention_of(speaker: str, text: str) -> re.Match[str] | None:
+    return _called(speaker).search(text)
+
+
 def mentioned_speakers(text: str, speakers: Mapping[str, str]) -> tuple[str, ...]:
     """Everyone whom the text names. A whole name goes before a part that another person shares."""
     named = []

@@ -33,6 +33,7 @@ from minutestream.models.network import (
     softmax,
     word_by_word,
 )
+from minutestream.models.remarks import Remarks
 from minutestream.models.sentence import Sentence
 from minutestream.models.subjects import subject_phrases
 from minutestream.models.titles import Lexicon, Phrase, phrases_of
@@ -65,6 +66,8 @@ class Heads:
         self._clause_words, self._clause_shape = weights["clause_words"].astype(np.float32), weights["clause_shape"]
         self._subject, self._link, self.lexicon = _members(weights, "subject"), _members(weights, "link"), lexicon
         self._relevance = _members(weights, "relevance")
+        self._remarks, self._remark_runs = _members(weights, "remarks"), weights.get("remarks_vocabulary")
+        self._heir, self._pair, self._asks = (_members(weights, name) for name in ("heir", "pair", "asks"))
         self.centre: Vectors = weights["centre"]  # the mean vector of all training talk
         self.probe_vectors: Vectors = weights["probes"]  # what the right encoder makes of its probe sentences
 
@@ -94,6 +97,26 @@ class Heads:
             raise ModelError("these heads cannot answer questions. Train them again (training/README.md).")
         logits = [judge(each, word_by_word(each, matched))[:, 0] + kind_fits(each, matched) for each in self._relevance]
         return list(softmax([*np.mean(logits, axis=0), 0.0])[:-1].tolist())
+
+    def remarks(self, sentences: Sequence[Sentence]) -> list[Remarks]:
+        """Heads that were trained without series of meetings find none, and so leave memory with the minutes' items."""
+        if self._remark_runs is None or not sentences:
+            return [Remarks(*[0.0] * len(Remarks._fields))] * len(sentences)
+        seen = Seen.of(sentences, self._remark_runs)
+        logits = np.mean([judge(member, in_context(member, alone(member, seen))) for member in self._remarks], axis=0)
+        return [Remarks(*row) for row in sigmoid(logits).tolist()]
+
+    def heirs(self, people: Sequence[Vectors]) -> list[float]:
+        """For each person, the probability that the sentence gives them the work."""
+        return [row[0] for row in _likelihoods(self._heir, people)]
+
+    def pairs(self, pairs: Sequence[Vectors]) -> list[list[float]]:
+        """For each pair of statements, the probabilities that a link holds."""
+        return _likelihoods(self._pair, pairs)
+
+    def asks_about(self, subjects: Sequence[Vectors]) -> list[float]:
+        """For each subject, the probability that the question is about it."""
+        return [row[0] for row in _likelihoods(self._asks, subjects)]
 
     def keeps(self, clauses: Sequence[str]) -> list[float]:
         """For each clause of a statement, the probability that its item needs it."""
@@ -139,6 +162,13 @@ def load_heads(folder: Path | None = None) -> Heads:
 def _logits(members: Sequence[Weights], rows: Sequence[Vectors]) -> Vectors:
     features: Vectors = np.stack(rows)
     return np.asarray(np.mean([judge(member, features)[:, 0] for member in members], axis=0))
+
+
+def _likelihoods(members: Sequence[Weights], rows: Sequence[Vectors]) -> list[list[float]]:
+    """None, where there is nothing to judge or the head was not trained."""
+    if not (members and rows):
+        return []
+    return list(sigmoid(np.mean([judge(member, np.stack(rows)) for member in members], axis=0)).tolist())
 
 
 def _members(weights: Mapping[str, Array], head: str) -> list[Weights]:

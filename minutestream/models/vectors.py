@@ -16,6 +16,11 @@ def unpack(data: bytes, rows: int) -> Vectors:
     return np.frombuffer(data, _STORED).astype(np.float32).reshape(rows, 2, -1 if rows else 0)
 
 
+def unpack_rows(data: bytes, rows: int) -> Vectors:
+    """Where each has one vector, and not two."""
+    return np.frombuffer(data, _STORED).astype(np.float32).reshape(rows, -1 if rows else 0)
+
+
 def cosine(one: Vectors, other: Vectors) -> float:
     size = float(np.linalg.norm(one) * np.linalg.norm(other))
     return float(one @ other) / size if size else 0.0

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from minutestream.privacy.masking import masked_kinds
 from minutestream.schemas.runs import RunClassified
 
-RESTRICTED = "restricted meeting"
+RESTRICTED, BY_A_NOTE = "restricted meeting", "a note forbids external tiers"
 
 _CONTACT = {"email", "phone"}
 

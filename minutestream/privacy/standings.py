@@ -1,11 +1,11 @@
 """Which meetings are restricted or forgotten, and so what a user or a topic may be given."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.letters import MessageForwarded
-from minutestream.schemas.runs import AnswerGiven
+from minutestream.schemas.runs import AnswerGiven, NotesApplied
 from minutestream.schemas.standing import MeetingForgotten
 
 WITHHELD = "it draws on a meeting that is not open to everyone. Those who may read it can trace the run"
@@ -24,6 +24,11 @@ class Standings:
         """Meetings' ids, so these must be the standings of one tenant."""
         closed = (key for key, readers in self.readers.items() if not may_read(user, readers))
         return {key.name for key in (*closed, *self.forgotten)}
+
+    def may_trace(self, user: str, steps: Sequence[Event]) -> bool:
+        is_personal = any(isinstance(step.body, NotesApplied) and step.body.is_personal for step in steps)
+        is_hidden = not self.hidden_from(user).isdisjoint(name for step in steps for name in step.meetings)
+        return bool(steps) and not is_hidden and may_read(user, [steps[0].actor] * is_personal)
 
     def is_forgotten(self, event: Event) -> bool:
         return any(key in self.forgotten for key in event.sources)

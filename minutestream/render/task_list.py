@@ -46,7 +46,7 @@ def _as_table(tasks: Sequence[Record], width: int) -> bytes:
     for heading in ("Owner", "Due", "Task", "Meeting", "Id"):
         table.add_column(heading, overflow="fold")
     for task in tasks:
-        text = task["text"] + " (done)" * (task["status"] == "done")
+        text = task["text"] + f" ({task['status']})" * (task["status"] != "open")
         cells = (task["owner"], task["due"] or task["due_text"], text, task["meeting"], task["id"])
         table.add_row(*(Text(cell or "–") for cell in cells))
     Console(file=(written := io.StringIO()), width=width, color_system=None).print(table)

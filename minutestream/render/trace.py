@@ -16,7 +16,8 @@ _REASONS: dict[runs.DropReason, str] = {
 
 def render_trace(steps: Sequence[Event], *, with_messages: bool) -> str:
     first, bodies = steps[0], [step.body for step in steps]
-    lines = [f"Run {first.run} on meeting {first.key.name}, by {first.actor}, {first.time:%Y-%m-%d %H:%M:%S} UTC"]
+    about = f"meeting {first.key.name}" if first.key.kind == "meeting" else "all meetings"
+    lines = [f"Run {first.run} on {about}, by {first.actor}, {first.time:%Y-%m-%d %H:%M:%S} UTC"]
     for step in steps:
         head, *rest = [*_described(step.body, with_messages)] or [""]
         lines += [f"{step.type:18} {head}".rstrip(), *(f"{'':18} {line}" for line in rest)]
@@ -71,10 +72,13 @@ def _described(body: Body, with_messages: bool) -> Iterator[str]:
 
 def _briefly(body: Body) -> Iterator[str]:
     match body:
-        case runs.QuestionAsked():
+        case runs.QuestionAsked() | runs.MemoryAsked():
             yield body.question + (f" (continues {body.continues})" if body.continues else "")
         case runs.RunStarted():
             yield f"{body.kind}{'' if body.kind == 'answer' else f' of {body.subject}'}, attempt {body.attempt}"
+            yield from [f"as of {body.as_of}"] * bool(body.as_of)
+        case runs.NotesApplied():
+            yield ", ".join(body.notes)
         case runs.RunClassified():
             yield body.level + f": {', '.join(body.reasons)}" * bool(body.reasons)
         case runs.ContextValidated():

@@ -12,17 +12,18 @@ from minutestream.context.package import Brief, cost_of, measure
 from minutestream.context.scoring import scored, without_duplicates
 from minutestream.language.asking import Asked
 from minutestream.language.text import language_of
+from minutestream.memory.notes import Preferences
 from minutestream.models.chat import CallError, ChatModel
 from minutestream.models.counters import WORDS, TokenCounter
-from minutestream.privacy.levels import classify
 from minutestream.privacy.masking import mask
 from minutestream.runs import replies
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Offer, Task, escalate, limits_of, prepare
 from minutestream.runs.compacting import Compactor
+from minutestream.runs.grounds import Ground, Recollection
 from minutestream.runs.journal import Journal, RefusalError
-from minutestream.runs.quoting import Reply, quote
-from minutestream.runs.recall import Found
+from minutestream.runs.noted import told, with_notes
+from minutestream.runs.quoting import Reply
 from minutestream.runs.understanding import Understood, understand
 from minutestream.schemas.runs import EXTRACTIVE, AnswerGiven, CheckpointSaved, ModelCompleted
 from minutestream.settings import Settings
@@ -34,24 +35,32 @@ MOST_PASSAGES = 24  # recalled ones beyond these only cost tokens
 class Answerer:
     settings: Settings
     models: Sequence[ChatModel]
-    recall: Callable[[Meeting, Asked], Found]
 
-    def answer(self, journal: Journal, meeting: Meeting, before: CheckpointSaved | None) -> None:
+    def answer(
+        self, journal: Journal, ground: Ground, before: CheckpointSaved | None, preferences: Preferences
+    ) -> None:
         """`before` is the run's own checkpoint if it has one, or else that of the run which it continues."""
-        started, reader = journal.run.started, Reader(meeting.key.tenant, journal.run.event.actor)
+        started, reader = journal.run.started, Reader(journal.run.event.tenant, journal.run.event.actor)
         conversation, version = (conversation_in(before), before.version) if before else (Conversation(), 0)
-        understood = understand(started.subject, conversation, meeting.people, reader.user)
-        asked, brief = understood.asked, Brief(replies.SYSTEM, understood.goal)
+        understood = understand(started.subject, conversation, ground, reader.user, preferences)
+        asked, brief = (
+            understood.asked,
+            Brief(replies.SYSTEM, understood.goal + told(preferences.notes, understood.asked)),
+        )
         if understood.asks_back:
-            journal.classify(classify(journal.id, [understood.goal], meeting.barred))
+            journal.classify([brief.goal])
             self._finish(journal, version, conversation, understood, Reply("clarify", understood.asks_back))
             return
         # 1. Recall, and withhold what the asker may not see before anything is ranked or counted.
-        found = self.recall(meeting, asked)
-        allowed, withheld = permitted(found.candidates, reader)
-        found, offer = replace(found, candidates=allowed), replace(self._offer(allowed, asked), withheld=withheld)
+        recollection = ground.recollect(asked)
+        journal.draws_on.update(recollection.draws_on)
+        meeting, (allowed, withheld) = recollection.meeting, permitted(recollection.found.candidates, reader)
+        found, offer = (
+            replace(recollection.found, candidates=allowed),
+            replace(self._offer(allowed, asked), withheld=withheld),
+        )
         shown = (candidate.text for candidate in [*allowed, *conversation.candidates(reader.tenant)])
-        journal.classify(classify(journal.id, [understood.goal, *shown], meeting.barred))
+        journal.classify([brief.goal, *shown], meeting.barred)
         # 2. Compact. It is stored with its checkpoint, so a later attempt goes on from here and never does it again.
         if journal.run.checkpoint is None and conversation.exchanges:
             compacted = self._compacted(journal, meeting, conversation, brief, offer)
@@ -64,8 +73,8 @@ class Answerer:
         check = partial(replies.check, meeting, asked, found)
         task = Task("answer", language_of(understood.goal), brief, offer, replies.Claims, check)
         tier, reply, failures = escalate(self.models, task, journal)
-        if reply is None:
-            reply = self._quoted(journal, meeting, asked, found, brief, offer)
+        reply = recollection.amend(reply) if reply else self._quoted(journal, recollection, brief, offer)
+        reply = with_notes(reply, preferences.notes, asked)
         degraded = failures if failures and tier is None else None
         self._finish(journal, version, conversation, understood, reply, tier or EXTRACTIVE, degraded)
 
@@ -103,15 +112,12 @@ class Answerer:
     def _limits(self) -> Budget:
         return Budget(self.settings.window)
 
-    def _quoted(
-        self, journal: Journal, meeting: Meeting, asked: Asked, found: Found, brief: Brief, offer: Offer
-    ) -> Reply:
+    def _quoted(self, journal: Journal, recollection: Recollection, brief: Brief, offer: Offer) -> Reply:
         try:
             package = prepare(journal, EXTRACTIVE, brief, offer, self._limits, WORDS)
         except CallError as error:
             raise RefusalError(f"{error}. Raise the window setting") from error
-        reply = quote(meeting, asked, found, package.selected)
-        model = meeting.encoder.id
+        reply, model = recollection.quote(package.selected), recollection.meeting.encoder.id
         journal.add(ModelCompleted(journal.id, EXTRACTIVE, model, "answer", "accepted", confidence=reply.confidence))
         return reply
 

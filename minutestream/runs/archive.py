@@ -27,6 +27,7 @@ from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, ev
 from minutestream.schemas.standing import MeetingForgotten, MeetingRestricted
 
 HELD_MEETINGS = 16
+LAST_TURNS = 3
 
 Source = Callable[[Key, int], tuple[list[Event], int]]  # a meeting's events after a commit, and their last commit
 
@@ -57,6 +58,14 @@ class Meeting:
 
     def cite(self, utterance: UtteranceRecorded) -> str:
         return evidence_id(self.key.name, utterance.id)
+
+    @property
+    def last_turns(self) -> list[str]:
+        return [self.cite(utterance) for utterance in self.said[-LAST_TURNS:]]
+
+    def place_of(self, utterance: UtteranceRecorded) -> str | None:
+        """Where more than its time is needed to say where it was said."""
+        return None
 
 
 def no_meeting(key: Key) -> RefusalError:
@@ -118,7 +127,7 @@ class _Folded:
     def _encoded(self, utterances: Sequence[UtteranceRecorded]) -> list[Masked]:
         texts = {utterance: split_sentences(utterance.text) for utterance in utterances}
         every = [text for sentences in texts.values() for text in sentences]
-        vectors = iter(self._encoder.encode(every) if every else [])
+        vectors = iter(list(self._encoder.encode(every)) if every else [])
         return [
             masked_speech(u, [Sentence(u, index, text, next(vectors)) for index, text in enumerate(texts[u])])
             for u in utterances

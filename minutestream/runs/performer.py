@@ -7,20 +7,26 @@ from functools import partial
 
 from minutestream.agents.lifecycle import Run
 from minutestream.errors import MinutestreamError, StoreError, UnreachableError
+from minutestream.language.asking import Asked
 from minutestream.language.text import language_of
+from minutestream.memory.notes import Preferences
 from minutestream.models.chat import ChatModel
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
+from minutestream.privacy.levels import BY_A_NOTE, RESTRICTED
 from minutestream.privacy.masking import mask
-from minutestream.privacy.standings import may_read
+from minutestream.privacy.standings import Standings, may_read
 from minutestream.render.answers import WORDINGS
 from minutestream.runs.answering import Answerer
-from minutestream.runs.archive import Archive, Source, no_meeting
+from minutestream.runs.archive import Archive, Meeting, Source, no_meeting
+from minutestream.runs.grounds import Ground, OneMeeting
+from minutestream.runs.history import History
 from minutestream.runs.journal import Journal, RefusalError, Report, RunOverError
-from minutestream.runs.recall import recall
+from minutestream.runs.library import Library
+from minutestream.runs.recall import Found, recall
 from minutestream.runs.rewriting import Rewriter
 from minutestream.schemas.events import Event, Key
-from minutestream.schemas.runs import EXTRACTIVE, AnswerGiven, CheckpointSaved, RunStatus
+from minutestream.schemas.runs import EXTRACTIVE, AnswerGiven, CheckpointSaved, NotesApplied, RunStatus
 from minutestream.settings import Settings
 
 MOST_ATTEMPTS = 8  # so that a run which kills its process cannot do so for ever
@@ -36,11 +42,14 @@ class Performer:
         heads: Heads,
         source: Source,
         steps: Callable[[Key, str], list[Event]],
+        library: Library | None = None,
     ) -> None:
+        """Without a library there are no notes, and no questions across meetings."""
+        self._library, self._encoder = library, encoder
         self._archive, self._steps = Archive(source, encoder, heads), steps
         self._models = [ChatModel(tier) for tier in settings.tiers]
-        recalling = partial(recall, strategy=settings.context_strategy)
-        self.answerer = Answerer(settings, self._models, recalling)
+        self.recall: Callable[[Meeting, Asked], Found] = partial(recall, strategy=settings.context_strategy)
+        self._answerer = Answerer(settings, self._models)
 
     def perform(self, run: Run, report: Report) -> None:
         journal = Journal(run, report)
@@ -60,21 +69,46 @@ class Performer:
     def _perform(self, run: Run, journal: Journal) -> None:
         if run.started.attempt > MOST_ATTEMPTS:
             raise RefusalError(f"{MOST_ATTEMPTS} attempts at it were broken off")
-        meeting = self._archive.meeting(run.event.key)
-        if run.started.kind == "answer":
-            if not may_read(run.event.actor, meeting.readers):
-                raise no_meeting(meeting.key)
-            self.answerer.answer(journal, meeting, run.checkpoint or self._continued(run))
+        key, actor, is_answer = run.event.key, run.event.actor, run.started.kind == "answer"
+        preferences = self._preferences(journal, actor if is_answer else None)
+        if key.kind == "memory" and self._library:
+            ground: Ground = History(self._library, self._encoder, key, actor, run.started.as_of)
         else:
-            Rewriter(meeting, run.started.subject).rewrite(self._models, journal)
+            meeting = self._archive.meeting(key)
+            if not is_answer:
+                Rewriter(meeting, run.started.subject).rewrite(self._models, journal)
+                return
+            if not may_read(actor, meeting.readers):
+                raise no_meeting(key)
+            journal.barred.update(meeting.barred)
+            ground = OneMeeting(meeting, self.recall)
+        continued = self._continued(journal)
+        self._answerer.answer(journal, ground, run.checkpoint or continued, preferences)
 
-    def _continued(self, run: Run) -> CheckpointSaved | None:
-        if (earlier := run.started.continues) is None:
+    def _preferences(self, journal: Journal, user: str | None) -> Preferences:
+        notes = self._library.notes(journal.run.event.tenant, user) if self._library else []
+        preferences = Preferences([note._replace(text=mask(note.text)) for note in notes])
+        if notes:
+            journal.add(NotesApplied(journal.id, tuple(note.id for note in notes), any(n.is_personal for n in notes)))
+        journal.barred.update([BY_A_NOTE] * preferences.stays_home)
+        return preferences
+
+    def _continued(self, journal: Journal) -> CheckpointSaved | None:
+        """A conversation carries on what its earlier runs read, and so also what limits them."""
+        key, actor = journal.run.event.key, journal.run.event.actor
+        if (earlier := journal.run.started.continues) is None:
             return None
-        for event in self._steps(run.event.key, earlier):
-            if isinstance(event.body, CheckpointSaved) and event.body.stage == "finished":
-                return event.body
-        raise RefusalError(f"this meeting has no run {earlier!r} that came to an answer")
+        steps = self._steps(key, earlier)
+        sources = {source for step in steps for source in step.sources}
+        standings = self._library.reader.standings_of(sources) if self._library else Standings({}, ())
+        saved = [s.body for s in steps if isinstance(s.body, CheckpointSaved) and s.body.stage == "finished"]
+        if not (saved and standings.may_trace(actor, steps)):
+            raise RefusalError(f"there is no run {earlier!r} here that came to an answer")
+        journal.draws_on.update(name for step in steps for name in step.draws_on)
+        journal.barred.update([RESTRICTED] * bool(standings.readers))
+        personal = [step.body for step in steps if isinstance(step.body, NotesApplied) and step.body.is_personal]
+        journal.add(*[NotesApplied(journal.id, (), is_personal=True)] * bool(personal))
+        return saved[0]
 
 
 def _give_up(journal: Journal, status: RunStatus, reason: str) -> None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from minutestream.context.candidates import Candidate
 from minutestream.language.asking import Asked, Listing
-from minutestream.language.text import language_of
 from minutestream.language.wording import as_statement
 from minutestream.render.answers import WORDINGS, Wordings
 from minutestream.runs.archive import Meeting
@@ -33,13 +32,13 @@ class _Line(NamedTuple):
 
 
 def quote(meeting: Meeting, asked: Asked, found: Found, selected: Sequence[Candidate]) -> Reply:
-    wordings = WORDINGS[language_of(asked.text)]
+    wordings = WORDINGS[asked.language]
     if asked.listing:
         return _listing(meeting, asked.listing, found, selected, wordings)
     likelihood = likelihood_in(found, selected)
     if likelihood < NEAR_MISS:
         return Reply("not_found", wordings.not_found(meeting.minutes), (), 1 - likelihood)
-    lines = list(dict.fromkeys(_lines(meeting, found, selected, wordings)))
+    lines = list(dict.fromkeys(_lines(meeting, found, selected, wordings, 1 if asked.is_brief else MOST_QUOTES)))
     if likelihood < ANSWERABLE:
         return Reply("not_found", wordings.near_miss.format(lines[0].text), (), 1 - likelihood)
     evidence = dict.fromkeys(
@@ -53,16 +52,19 @@ def likelihood_in(found: Found, selected: Sequence[Candidate]) -> float:
     return min(1.0, sum(hit.likelihood for name, hit in found.hits.items() if name in seen))
 
 
-def _lines(meeting: Meeting, found: Found, selected: Sequence[Candidate], wordings: Wordings) -> Iterator[_Line]:
+def _lines(
+    meeting: Meeting, found: Found, selected: Sequence[Candidate], wordings: Wordings, most: int
+) -> Iterator[_Line]:
     relevant = sorted((c for c in selected if c.similarity > 0), key=lambda candidate: -candidate.score)
     quotable = [candidate for candidate in relevant if candidate.kind == "utterance"] or relevant
     best = quotable[0].similarity
     items = [found.entries[candidate.id] for candidate in selected if candidate.id in found.entries]
-    for candidate in [c for c in quotable if c.similarity >= WORTH_QUOTING * best][:MOST_QUOTES]:
+    for candidate in [c for c in quotable if c.similarity >= WORTH_QUOTING * best][:most]:
         if candidate.kind != "utterance":
             yield _Line(candidate.text, candidate.sources[:1])
             continue
-        text = wordings.quote(meeting.by_evidence[candidate.id], as_statement(found.hits[candidate.id].quote))
+        said = meeting.by_evidence[candidate.id]
+        text = wordings.quote(said, as_statement(found.hits[candidate.id].quote), meeting.place_of(said))
         is_doubtful = candidate.similarity < DOUBTFUL * best
         yield _Line(wordings.perhaps.format(text) if is_doubtful else text, candidate.sources)
         # Words alone can mislead: the task may have gone to someone else, and the decision may no longer stand.

@@ -19,7 +19,6 @@ from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemR
 from minutestream.schemas.runs import CandidateKind
 from minutestream.settings import Strategy
 
-LAST_TURNS = 3
 PASSAGE_WORDS = 80  # beyond which an utterance is compressed
 QUOTE_WORDS = 60
 
@@ -46,12 +45,13 @@ class Found:
     entries: Mapping[str, ItemRecorded | TopicSummarised] = field(default_factory=dict)  # by candidate
 
 
-def recall(meeting: Meeting, asked: Asked, strategy: Strategy) -> Found:
-    hits = _search(meeting, asked) if meeting.sentences and not asked.listing else {}
+def recall(meeting: Meeting, asked: Asked, strategy: Strategy, query: Query | None = None) -> Found:
+    is_searched = meeting.sentences and not asked.listing
+    hits = _search(meeting, query or Query.of(asked, meeting.encoder)) if is_searched else {}
     entries = dict(entries_of(meeting))
     maker = _Maker(meeting, asked, hits)
     of_minutes = [maker.of_entry(name, entry) for name, entry in entries.items()]
-    last = [meeting.cite(utterance) for utterance in meeting.said[-LAST_TURNS:]]
+    last = meeting.last_turns
     if asked.listing:
         listed = (
             c for c in of_minutes if c.kind in _LISTED.get(asked.listing, ()) and _is_wanted(entries[c.id], asked)
@@ -88,8 +88,8 @@ def _is_wanted(entry: ItemRecorded | TopicSummarised, asked: Asked) -> bool:
     return getattr(entry, "status", None) != "superseded"
 
 
-def _search(meeting: Meeting, asked: Asked) -> dict[str, Hit]:
-    index, heads, query = meeting.index, meeting.heads, Query.of(asked, meeting.encoder)
+def _search(meeting: Meeting, query: Query) -> dict[str, Hit]:
+    index, heads = meeting.index, meeting.heads
     places = places_to_judge(index, recalled := index.recall(query))
     likelihoods = heads.relevance(match(index, query, places, heads))
     by_utterance: defaultdict[str, dict[int, float]] = defaultdict(dict)

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from minutestream.context.package import Package
 from minutestream.language.asking import Asked
-from minutestream.language.text import join, language_of
+from minutestream.language.text import join
 from minutestream.render.answers import WORDINGS
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Checked, Strict
@@ -36,8 +36,9 @@ class Claims(Strict):
 def check(meeting: Meeting, asked: Asked, found: Found, reply: Claims, package: Package) -> Checked[Reply]:
     if not reply.claims:
         is_listed = asked.listing and any(candidate.id in found.entries for candidate in package.selected)
-        likelihood = 1.0 if is_listed else likelihood_in(found, package.selected)
-        text = WORDINGS[language_of(asked.text)].not_found(meeting.minutes)
+        is_known = any(candidate.found_by == "memory" for candidate in package.selected)
+        likelihood = 1.0 if is_listed or is_known else likelihood_in(found, package.selected)
+        text = WORDINGS[asked.language].not_found(meeting.minutes)
         # Half, because the search is itself often wrong about that.
         return Checked(Reply("not_found", text), 1 - likelihood / 2, "it found nothing where the search did")
     supports, evidence, best = [], dict[str, None](), 0.0

@@ -15,7 +15,6 @@ from minutestream.language.claims import denies, numbers_in, says
 from minutestream.language.people import mentioned_speakers
 from minutestream.language.text import count_words
 from minutestream.models.chat import ChatModel
-from minutestream.privacy.levels import classify
 from minutestream.privacy.masking import masked_kinds
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Checked, Offer, Strict, Task, escalate
@@ -75,7 +74,7 @@ class Rewriter:
         candidates = [*self._spoken, *self._listed()]
         offer = Offer("topic", candidates, {candidate.id for candidate in candidates})
         task = Task("rewrite", self._meeting.minutes.language, _BRIEF, offer, TopicMinutes, self._check)
-        journal.classify(classify(journal.id, (candidate.text for candidate in candidates), self._meeting.barred))
+        journal.classify((candidate.text for candidate in candidates), self._meeting.barred)
         tier, wordings, failures = escalate(models, task, journal)
         journal.save(1, "finished", conversation_on(self._topic))
         if tier and wordings:

@@ -1,13 +1,13 @@
 """What a question means in its conversation, or what must be asked back."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from minutestream.context.conversation import Conversation
 from minutestream.language.asking import Asked, read_question
 from minutestream.language.people import mentioned_speakers
-from minutestream.language.text import language_of
+from minutestream.memory.notes import Preferences
 from minutestream.render.answers import WORDINGS
+from minutestream.runs.grounds import Ground
 
 
 class Understood(NamedTuple):
@@ -17,17 +17,23 @@ class Understood(NamedTuple):
     asks_back: str | None = None
 
 
-def understand(question: str, conversation: Conversation, people: Mapping[str, str], user: str) -> Understood:
+def understand(
+    question: str, conversation: Conversation, ground: Ground, user: str, preferences: Preferences
+) -> Understood:
+    def read(text: str) -> Asked:
+        asked = read_question(preferences.expanded(text), ground.people)
+        return asked._replace(reply_in=preferences.language, is_brief=preferences.is_brief)
+
     goal = f"{conversation.unclear} {question}".strip()
-    asked, wordings = read_question(goal, people), WORDINGS[language_of(goal)]
+    wordings = WORDINGS[(asked := read(goal)).language]
     if asked.listing == "tasks" and asked.is_about_the_asker and not asked.people:
-        if not (named := mentioned_speakers(user, people)):
-            return Understood(goal, asked, conversation.subject, wordings.which_speaker(set(people.values())))
+        if not (named := mentioned_speakers(preferences.speaker or user, ground.people)):
+            return Understood(goal, asked, conversation.subject, wordings.which_speaker(ground.speakers))
         asked = asked._replace(people=named)
     if asked.listing:
         return Understood(goal, asked, conversation.subject)
     if conversation.subject and asked.leans_on_earlier:
-        return Understood(goal, read_question(f"{goal} {conversation.subject}", people), conversation.subject)
+        return Understood(goal, read(f"{goal} {conversation.subject}"), conversation.subject)
     if asked.names_nothing:
         return Understood(goal, asked, conversation.subject, wordings.which_subject)
     return Understood(goal, asked, " ".join(asked.words))

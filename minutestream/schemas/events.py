@@ -2,14 +2,15 @@
 
 import datetime as dt
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import orjson
 
-from minutestream.schemas import corrections, inputs, letters, outputs, runs, standing
+from minutestream.schemas import corrections, inputs, letters, memory, outputs, runs, standing
 
-Result = outputs.Output | runs.RunStep | standing.MeetingForgotten
+Result = outputs.Output | runs.RunStep | standing.MeetingForgotten | memory.MemoryResult
 Body = inputs.Input | Result | letters.Letter
 
 RUN_ID = 16  # characters
@@ -49,9 +50,20 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     outputs.QuestionRecorded: EventType("question.recorded"),
     outputs.ItemWithdrawn: EventType("item.withdrawn"),
     outputs.MinutesIssued: EventType("minutes.issued"),
+    memory.MeetingChanged: EventType("meeting.changed"),
+    memory.ChangeReviewed: EventType("change.reviewed"),
+    memory.MemoryRevoked: EventType("memory.revoked"),
+    memory.NoteGiven: EventType("note.given"),
+    memory.MeetingLearned: EventType("meeting.learned"),
+    memory.EpisodesIndexed: EventType("episodes.indexed"),
+    memory.MeetingUnlearned: EventType("meeting.unlearned"),
+    memory.SubjectRecorded: EventType("subject.recorded"),
+    memory.SubjectWithdrawn: EventType("subject.withdrawn"),
+    runs.MemoryAsked: EventType("memory.asked"),
     runs.QuestionAsked: EventType("question.asked"),
     runs.RunCancelled: EventType("run.cancelled"),
     runs.RunStarted: EventType("run.started"),
+    runs.NotesApplied: EventType("notes.applied"),
     runs.RunClassified: EventType("run.classified"),
     runs.ContextMeasured: EventType("context.measured"),
     runs.ContextSelected: EventType("context.selected"),
@@ -75,11 +87,15 @@ class Key(NamedTuple):
     """What an event is about. All events of one key have one writer and one order."""
 
     tenant: str
-    kind: Literal["meeting", "service", "partition"]  # a partition's own events are its letters
+    kind: Literal["meeting", "service", "memory", "partition"]  # a partition's own events are its letters
     name: str
 
     def __str__(self) -> str:
         return "/".join(self)
+
+    @classmethod
+    def memory_of(cls, tenant: str) -> "Key":
+        return cls(tenant, "memory", "")
 
     @classmethod
     def parse(cls, text: str) -> "Key":
@@ -95,6 +111,7 @@ class Event:
     correlation: str  # the input at the head of that chain
     actor: str  # who sent that input
     body: Body
+    draws_on: tuple[str, ...] = ()  # for an event of memory, the meetings whose content it holds. It is only stored
 
     @property
     def type(self) -> str:
@@ -111,23 +128,23 @@ class Event:
     @property
     def run(self) -> str:
         """The run that it belongs to, if any. A question names the run that answers it."""
-        return self.id[:RUN_ID] if isinstance(self.body, runs.QuestionAsked) else getattr(self.body, "run", "")
+        return self.id[:RUN_ID] if isinstance(self.body, runs.Question) else getattr(self.body, "run", "")
 
     @property
     def meetings(self) -> tuple[str, ...]:
         """Those whose content the event is known to hold."""
         if isinstance(self.body, letters.MessageRefused | letters.MessageForwarded):
             return (self.body.meeting,) if self.body.meeting else ()
-        return (self.key.name,) if self.key.kind == "meeting" else ()
+        return (self.key.name,) if self.key.kind == "meeting" else self.draws_on
 
     @property
     def sources(self) -> list[Key]:
         return [Key(self.tenant, "meeting", meeting) for meeting in self.meetings]
 
-    def leads_to(self, body: Result, ordinal: int = 0) -> "Event":
+    def leads_to(self, body: Result, ordinal: int = 0, draws_on: Iterable[str] = ()) -> "Event":
         """An event that this one caused. Deciding again after a crash gives the same id."""
         event_id = derive_id(self.id, EVENT_TYPES[type(body)].name, ordinal)
-        return Event(event_id, self.key, self.time, self.id, self.correlation, self.actor, body)
+        return Event(event_id, self.key, self.time, self.id, self.correlation, self.actor, body, tuple(draws_on))
 
 
 def received(key: Key, body: inputs.Input, *, time: dt.datetime, actor: str, occasion: str = "") -> Event:
@@ -143,3 +160,10 @@ def received(key: Key, body: inputs.Input, *, time: dt.datetime, actor: str, occ
 
 def derive_id(*parts: object) -> str:
     return hashlib.sha256(orjson.dumps(parts)).hexdigest()[:32]
+
+
+def key_for(tenant: str, name: str, body: inputs.Input) -> Key:
+    """`name` is the meeting's or the service's. A cancellation without one is for a question to memory."""
+    if isinstance(body, inputs.MemoryInput) or (isinstance(body, runs.RunCancelled) and not name):
+        return Key.memory_of(tenant)
+    return Key(tenant, "meeting" if isinstance(body, inputs.MeetingInput) else "service", name)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from minutestream.schemas.corrections import Correction
-from minutestream.schemas.runs import RunRequest
+from minutestream.schemas.memory import MemoryCommand
+from minutestream.schemas.runs import MemoryAsked, RunRequest
 from minutestream.schemas.standing import ForgettingRequested, MeetingRestricted
 
 
@@ -90,4 +91,5 @@ class ToolResultReceived:
 Command = MeetingEnded | MinutesRequested | Correction | RunRequest  # each needs a meeting that has begun
 MeetingInput = MeetingDescribed | SpeechReceived | Command | MeetingRestricted | ForgettingRequested
 ServiceInput = SignalObserved | DeploymentRecorded | IncidentRecorded | ToolResultReceived
-Input = MeetingInput | ServiceInput
+MemoryInput = MemoryCommand | MemoryAsked
+Input = MeetingInput | ServiceInput | MemoryInput

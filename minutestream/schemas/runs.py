@@ -1,5 +1,6 @@
 """The steps of a run, which answers a question or writes a topic up. Each has its Avro schema in avro/."""
 
+import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -33,6 +34,16 @@ class QuestionAsked:
 
 
 @dataclass(frozen=True, slots=True)
+class MemoryAsked:
+    """A question to all of the tenant's meetings that have ended. With `as_of`, no later one is seen."""
+
+    question: str
+    id: str | None = None
+    continues: str | None = None
+    as_of: dt.date | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class RunCancelled:
     """Ends a run that is not finished. What it reports afterwards changes nothing."""
 
@@ -49,6 +60,16 @@ class RunStarted:
     subject: str  # the question, or the topic's id
     request: str | None = None
     continues: str | None = None
+    as_of: dt.date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NotesApplied:
+    """The ids of the notes that the run went by. With one of the asker's own, only they can trace it."""
+
+    run: str
+    notes: tuple[str, ...]
+    is_personal: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,9 +244,11 @@ class RunFinished:
     reason: str | None = None
 
 
+Question = QuestionAsked | MemoryAsked
 RunRequest = QuestionAsked | RunCancelled
 RunStep = (
     RunStarted
+    | NotesApplied
     | RunClassified
     | ContextMeasured
     | ContextSelected

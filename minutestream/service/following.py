@@ -19,6 +19,6 @@ def follow(reader: LogReader, topic: Topic, key: Key | None, *, from_start: bool
             head = reader.head(log).seq
             while seen[log] < head:
                 after, seen[log] = seen[log], min(head, seen[log] + COMMITS_AT_ONCE)
-                events = reader.published_between(log, after, seen[log], topic.types)
+                events = reader.publishable(reader.between(log, after, seen[log], topic.types))
                 yield from (event for event in events if key in (None, event.key))
         time.sleep(POLL_SECONDS)

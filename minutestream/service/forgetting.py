@@ -7,6 +7,7 @@ from minutestream.schemas.events import Event, Key, received
 from minutestream.schemas.standing import ForgettingRequested
 from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
+from minutestream.streams.remembering import untold
 
 RETENTION = "retention"  # who is recorded as having asked
 
@@ -22,7 +23,10 @@ class Forgetting:
         now = dt.datetime.now(dt.UTC)
         # 1. The tombstone. From here nothing of the meeting is shown or stored, whatever crashes.
         self._send([received(key, ForgettingRequested(), time=now, actor=actor) for key in keys])
-        # 2. The disk.
+        # 2. Memory, and the runs that may have read it there. It has usually been told already.
+        for tenant in {key.tenant for key in keys}:
+            self._send(untold(self._reader, tenant, actor))
+        # 3. The disk.
         self._sweep()
 
     def expired(self, tenant: str | None) -> list[Key]:

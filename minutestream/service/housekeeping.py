@@ -23,8 +23,8 @@ async def keep_house(eraser: Eraser, forgetting: Forgetting) -> None:
             if is_due and (expired := await asyncio.to_thread(forgetting.expired, None)):
                 log.info("forgetting %d meetings that are past the retention period", len(expired))
                 await asyncio.to_thread(forgetting.forget, expired, RETENTION)
-            if (tombstones := await asyncio.to_thread(eraser.tombstones)) > (0 if is_due else swept):
+            if (forgotten := len(await asyncio.to_thread(eraser.unlearned))) > (0 if is_due else swept):
                 await asyncio.to_thread(eraser.sweep)
-            swept, next_round = tombstones, time.monotonic() + ROUND_SECONDS if is_due else next_round
+            swept, next_round = forgotten, time.monotonic() + ROUND_SECONDS if is_due else next_round
         except OUTAGES as error:
             log.warning("erasure has to wait: %s", error)

@@ -8,13 +8,22 @@ from dataclasses import replace
 from typing import TypeVar
 
 from minutestream.errors import InputError, StoreError
+from minutestream.memory import notes
 from minutestream.privacy.masking import masked_kinds, restore
 from minutestream.render.minutes import NEEDED_TYPES, fold_minutes
 from minutestream.schemas.events import Body, Event, Key, received
 from minutestream.schemas.outputs import meeting_of
-from minutestream.schemas.runs import AnswerGiven, QuestionAsked, RunCancelled, RunFinished, RunRequest, RunStarted
+from minutestream.schemas.runs import (
+    AnswerGiven,
+    MemoryAsked,
+    Question,
+    QuestionAsked,
+    RunCancelled,
+    RunFinished,
+    RunStarted,
+)
 from minutestream.service.access import Finish, Send
-from minutestream.service.sight import LIST_THEM, Sight
+from minutestream.service.sight import Sight
 from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
 
@@ -25,26 +34,35 @@ Seen = TypeVar("Seen")
 
 
 class Runs:
-    def __init__(self, settings: Settings, reader: LogReader, send: Send, finish: Finish) -> None:
+    def __init__(
+        self, settings: Settings, reader: LogReader, send: Send, finish: Finish, catch_up: Callable[[], None]
+    ) -> None:
         self._settings, self._reader, self._send, self._finish = settings, reader, send, finish
-        self._sight = Sight(settings, reader)
+        self._sight, self._catch_up = Sight(settings, reader), catch_up
 
-    def meeting_for(self, question: QuestionAsked, meeting: str | None) -> Key:
-        """That of the run which it continues, the one named, or the tenant's only one."""
-        tenant = self._settings.tenant
+    def key_for(self, question: QuestionAsked, meeting: str | None, as_of: dt.date | None = None) -> Key:
+        """That of the run which it continues, the meeting named, the tenant's only one, or else its memory."""
         if question.continues:
             if meeting not in (None, (key := self._key_of(question.continues)).name):
-                raise InputError(f"the run {question.continues} is about meeting {key.name!r}, not {meeting!r}.")
-            return key
-        if meeting:
-            return self._sight.stored(meeting)
-        if len(keys := self._sight.meetings()) != 1:
-            raise InputError(f"the tenant {tenant!r} has {len(keys)} meetings: name one with --meeting. {LIST_THEM}")
-        return keys[0]
+                about = f"meeting {key.name!r}" if key.name else "all meetings"
+                raise InputError(f"the run {question.continues} is about {about}, not {meeting!r}.")
+        elif meeting:
+            key = self._sight.stored(meeting)
+        else:
+            key = (as_of is None and self._sight.only_meeting()) or Key.memory_of(self._settings.tenant)
+        if as_of and key.kind == "meeting":
+            raise InputError("--as-of is for a question across meetings, and this one is about a single meeting.")
+        return key
 
-    def ask(self, key: Key, question: QuestionAsked) -> tuple[AnswerGiven, RunFinished]:
+    def ask(self, key: Key, question: QuestionAsked, as_of: dt.date | None = None) -> tuple[AnswerGiven, RunFinished]:
         # Only with an id of its own does a question name the same run here as on a worker.
-        run = self._request(key, replace(question, id=question.id or uuid.uuid4().hex)).run
+        asked: Question = replace(question, id=question.id or uuid.uuid4().hex)
+        if key.kind == "memory":
+            self._catch_up()
+            earlier = (step.body for step in self.trace(asked.continues)) if asked.continues else ()
+            as_of = as_of or next((step.as_of for step in earlier if isinstance(step, RunStarted)), None)
+            asked = MemoryAsked(asked.question, asked.id, asked.continues, as_of)
+        run = self._request(key, asked).run
         steps = self._await(key, run, lambda: [event.body for event in self._reader.steps(key, run)], _is_finished)
         if not steps:
             raise InputError(f"the run {run} was erased with a meeting that was forgotten meanwhile.")
@@ -78,10 +96,13 @@ class Runs:
         cited = {meeting_of(name) for name in answer.evidence if masked_kinds(answer.answer)}
         keys = (Key(self._settings.tenant, "meeting", meeting) for meeting in cited if meeting)
         said = [fold_minutes(key.name, self._reader.history(key, NEEDED_TYPES)).utterances for key in keys]
-        originals = (lines[name].text for lines in said for name in answer.evidence if name in lines)
+        originals = [lines[name].text for lines in said for name in answer.evidence if name in lines]
+        if masked_kinds(answer.answer):
+            given = self._reader.history(Key.memory_of(self._settings.tenant), notes.TYPES)
+            originals += [n.text for n in notes.notes_for(self._settings.user, given) if n.evidence in answer.evidence]
         return replace(answer, answer=restore(answer.answer, originals))
 
-    def _request(self, key: Key, body: RunRequest) -> Event:
+    def _request(self, key: Key, body: Question | RunCancelled) -> Event:
         now, user = dt.datetime.now(dt.UTC), self._settings.user
         self._send([event := received(key, body, time=now, actor=user, occasion=uuid.uuid4().hex)])
         return event
@@ -92,7 +113,8 @@ class Runs:
     def trace(self, run: str) -> list[Event]:
         key = self._reader.key_of_run(self._settings.tenant, run) if run else None
         steps = self._reader.steps(key, run) if key else []
-        if steps and self._sight.sees(source for step in steps for source in step.sources):
+        standings = self._reader.standings_of(source for step in steps for source in step.sources)
+        if standings.may_trace(self._settings.user, steps):
             return steps
         raise InputError(
             f"the tenant {self._settings.tenant!r} has no run {run!r}. "

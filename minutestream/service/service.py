@@ -18,9 +18,11 @@ from minutestream.schemas.events import Event, Key
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
 from minutestream.schemas.records import Record
 from minutestream.schemas.standing import MeetingRestricted
+from minutestream.service.access import Finish
 from minutestream.service.admission import check_continues, check_is_same
 from minutestream.service.forgetting import RETENTION, Forgetting
 from minutestream.service.home import Home
+from minutestream.service.memory import Remembered
 from minutestream.service.runs import Runs
 from minutestream.service.sight import Sight
 from minutestream.service.submission import Given, Submission, address, check_names_self
@@ -45,12 +47,16 @@ class Reporter(Protocol):
 
 
 class Service:
-    def __init__(self, settings: Settings, home: Home, kafka: ThroughKafka | None, reporter: Reporter) -> None:
+    def __init__(
+        self, settings: Settings, step: Step, home: Home, kafka: ThroughKafka | None, reporter: Reporter
+    ) -> None:
         self._settings, self._home, self._kafka, self._reporter = settings, home, kafka, reporter
         self.reader = LogReader(home.fetch)
         self.sight = Sight(settings, self.reader)
         self._forgetting = Forgetting(settings, self.reader, self._send_now, home.sweep)
-        self.runs = Runs(settings, self.reader, self._send_now, home.finish if kafka is None else lambda *_: None)
+        self.memory = Remembered(settings, self.reader, step, self._send_now)
+        finish: Finish = home.finish if kafka is None else lambda *_: None
+        self.runs = Runs(settings, self.reader, self._send_now, finish, self.memory.catch_up)
 
     def take_transcript(self, messages: Sequence[Message], given: Given) -> str:
         """Store one whole meeting and end it. Returns its id."""
@@ -138,7 +144,8 @@ class Service:
 
     def tasks(self) -> list[Record]:
         hidden = self.sight.hidden()
-        return [task for task in self.reader.tasks(self._settings.tenant) if task["meeting"] not in hidden]
+        tasks = [task for task in self.reader.tasks(self._settings.tenant) if task["meeting"] not in hidden]
+        return self.memory.with_accepted_changes(tasks)
 
     def minutes(self, meeting: str) -> Minutes:
         return fold_minutes(meeting, self.reader.history(self.sight.stored(meeting), NEEDED_TYPES))
@@ -147,8 +154,9 @@ class Service:
         return self._home.query(sql, output_format)
 
     def replay(self) -> Iterator[Minutes]:
-        """Make the views again, and fold each meeting's events from the first, through every agent."""
+        """Make the views again, and fold each meeting's events from the first, through every agent. Memory too."""
         self._home.rebuild_views()
+        self.memory.subjects()
         keys = self.sight.meetings()
         for done, key in enumerate(keys, 1):
             fold(key, events := self.reader.history(key))
@@ -210,9 +218,9 @@ def step_for(settings: Settings, reporter: Reporter) -> Step:
 @contextmanager
 def open_service(settings: Settings, reporter: Reporter) -> Iterator[Service]:
     with ExitStack() as stack:
-        home = Home(settings, step_for(settings, reporter), stack)
+        home = Home(settings, step := step_for(settings, reporter), stack)
         kafka = stack.enter_context(through_kafka(settings)) if settings.kafka else None
-        service = Service(settings, home, kafka, reporter)
+        service = Service(settings, step, home, kafka, reporter)
         service.apply_retention()
         yield service
         home.drain()

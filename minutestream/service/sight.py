@@ -27,6 +27,11 @@ class Sight:
         hidden = self.hidden()
         return [key for key in self._reader.meetings(self._tenant) if key.name not in hidden]
 
+    def only_meeting(self) -> Key | None:
+        hidden = self.hidden()
+        keys = [key for key in self._reader.meetings(self._tenant, len(hidden) + 2) if key.name not in hidden]
+        return keys[0] if len(keys) == 1 else None
+
     def stored(self, meeting: str) -> Key:
         if self._reader.has(key := self.key(meeting)) and self.sees([key]):
             return key

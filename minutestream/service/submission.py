@@ -9,7 +9,7 @@ from dateutil.tz import tzlocal
 
 from minutestream.errors import InputError
 from minutestream.privacy.standings import may_read
-from minutestream.schemas.events import Event, Key, derive_id, received
+from minutestream.schemas.events import Event, Key, derive_id, key_for, received
 from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingEnded, MeetingInput, SpeechReceived
 from minutestream.schemas.standing import ForgettingRequested, MeetingRestricted
 from minutestream.settings import Settings
@@ -75,7 +75,7 @@ def address(messages: Sequence[Message], settings: Settings, given: Given) -> di
         if isinstance(body, MeetingInput):
             key = Key(tenant, "meeting", given.meeting or name or derived or named[0])
         else:
-            key = Key(tenant, "service", name or "")
+            key = key_for(tenant, name or "", body)
         submission = submissions.setdefault(
             key, Submission(default_title=_title(given) if key.name == derived else None)
         )

@@ -34,13 +34,13 @@ class Eraser(LogReader):
         self._database = database
 
     def sweep(self) -> None:
-        """Returns when no file holds anything of a meeting that has a tombstone. It is safe to break off."""
+        """Returns when no file holds anything of a meeting that memory has let go of. It is safe to break off."""
         while self._blank_what_is_left():  # a late loser may land meanwhile
             self._wait_for_old_parts()
         self._wait_for_old_parts()  # of an earlier sweep that was broken off
 
     def _blank_what_is_left(self) -> bool:
-        forgotten, has_found = self.standings().forgotten, False
+        forgotten, has_found = self.unlearned(), False
         for tenant in {key.tenant for key in forgotten}:
             for meetings in in_chunks([key.name for key in forgotten if key.tenant == tenant]):
                 if not (rows := self._rows(_LEFT, tenant=tenant, meetings=meetings)):

@@ -46,7 +46,15 @@ def _standings(condition: str) -> str:
     """
 
 
-_TOMBSTONES = "SELECT count() AS found FROM commits WHERE type = 'meeting.forgotten'"
+_UNLEARNED = f"""
+    SELECT DISTINCT tenant, JSONExtractString(data, 'meeting') AS meeting {_winners_anywhere("type = 'meeting.unlearned'")}
+"""
+_CHANGES = "tenant = {tenant:String} AND type IN ('minutes.issued', 'transcript.closed', 'meeting.forgotten')"
+_LAST_CHANGES = f"""
+    SELECT key, argMaxIf(id, (seq, ordinal), type != 'transcript.closed') AS last {_winners_anywhere(_CHANGES)}
+    GROUP BY key HAVING countIf(type != 'minutes.issued') > 0 ORDER BY min(time), key
+"""
+_WITH_IDS = f"SELECT {READ} FROM commits PREWHERE log IN {{logs:Array(UInt16)}} AND id IN {{ids:Array(String)}}"
 _NAMING = "SELECT 1 FROM commits WHERE tenant = {tenant:String} AND has(meetings, {meeting:String}) LIMIT 1"
 _HELD_BEFORE = f"""
     WITH JSONExtract(if(type = 'meeting.described', data, ''), 'date', 'Nullable(String)') AS date
@@ -85,7 +93,13 @@ _OPEN = f"""
     GROUP BY key HAVING argMax(type, (seq, ordinal)) = 'speech.received'
 """
 _MEETINGS = """
-    SELECT DISTINCT meeting_id FROM events WHERE tenant = {tenant:String} AND meeting_id != '' AND run = '' ORDER BY 1
+    SELECT DISTINCT key FROM commits WHERE tenant = {tenant:String} AND type IN ('meeting.described', 'speech.received')
+    LIMIT {most:UInt32}
+"""
+_ASKED = """
+    SELECT run, any(JSONExtractString(data, 'question')) AS question, toDate(any(time)) AS day, any(meetings) AS meetings
+    FROM commits WHERE tenant = {tenant:String} AND type = 'answer.given' AND actor = {user:String}
+    GROUP BY run ORDER BY any(time) DESC LIMIT 2000
 """
 _LETTERS = """
     SELECT id, time, topic, origin, meeting_id, toUInt32(size) AS size, reason FROM dead_letters
@@ -145,9 +159,7 @@ class LogReader:
         """The events of the commits after one, up to and including another."""
         return list(map(event_of, self._rows(_BETWEEN, log=log, after=after, until=until, types=list(types))))
 
-    def published_between(self, log: int, after: int, until: int, types: Collection[str]) -> list[Event]:
-        """The same, less what is not for everyone."""
-        events = self.between(log, after, until, types)
+    def publishable(self, events: Sequence[Event]) -> list[Event]:
         return list(self.standings_of(key for event in events for key in event.sources).publishable(events))
 
     def standings(self, tenant: str | None = None) -> Standings:
@@ -157,8 +169,18 @@ class LogReader:
         query, keys = _standings("key IN {keys:Array(String)}"), [str(key) for key in set(meetings)]
         return _as_standings([row for chunk in in_chunks(keys) for row in self._rows(query, keys=chunk)])
 
-    def tombstones(self) -> int:
-        return int(self._rows(_TOMBSTONES)[0]["found"])
+    def unlearned(self) -> list[Key]:
+        """The forgotten meetings that memory has let go of, too. Only they may be swept."""
+        return [Key(row["tenant"], "meeting", row["meeting"]) for row in self._rows(_UNLEARNED)]
+
+    def last_changes(self, tenant: str) -> dict[str, str]:
+        """For each meeting that has ended or is forgotten, the id of the last event that memory should hear of."""
+        return {Key.parse(row["key"]).name: row["last"] for row in self._rows(_LAST_CHANGES, tenant=tenant)}
+
+    def with_ids(self, keys: Iterable[Key], ids: Sequence[str]) -> list[Event]:
+        """For results, whose ids tell their content: a loser with the same id is as good as the winner."""
+        logs = sorted({self.log_of(key) for key in keys})
+        return [event_of(row) for chunk in in_chunks(ids) for row in self._rows(_WITH_IDS, logs=logs, ids=chunk)]
 
     def holds_any_of(self, key: Key) -> bool:
         """Even if only a dead letter, or the tombstone."""
@@ -186,8 +208,12 @@ class LogReader:
         )
         return {Key.parse(row["key"]): int(row["heard"]) for row in rows}
 
-    def meetings(self, tenant: str) -> list[Key]:
-        return [Key(tenant, "meeting", row["meeting_id"]) for row in self._rows(_MEETINGS, tenant=tenant)]
+    def meetings(self, tenant: str, most: int = 2**32 - 1) -> list[Key]:
+        return sorted(Key.parse(row["key"]) for row in self._rows(_MEETINGS, tenant=tenant, most=most))
+
+    def questions_asked(self, tenant: str, user: str) -> list[Record]:
+        """The user's latest, each with the meetings that its run read."""
+        return self._rows(_ASKED, tenant=tenant, user=user)
 
     def tasks(self, tenant: str) -> list[Record]:
         """By owner and then by deadline, with those that have none last."""

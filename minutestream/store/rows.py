@@ -2,6 +2,7 @@
 
 import base64
 import datetime as dt
+from dataclasses import replace
 
 import orjson
 
@@ -14,7 +15,7 @@ _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 WRITTEN = (*_ENVELOPE, "meetings", "run", "data", "bytes")
 # Rows are read as JSON, which reaches a guest of the embedded store as it is.
 READ = """
-    seq, id, type, key, toUnixTimestamp64Micro(time) AS micros, cause, correlation, actor,
+    seq, id, type, key, toUnixTimestamp64Micro(time) AS micros, cause, correlation, actor, meetings,
     data, base64Encode(bytes) AS base64
 """
 
@@ -48,4 +49,5 @@ def event_of(row: Record) -> Event:
     data = orjson.loads(row["data"])
     if name := binary_field(row["type"]):
         data[name] = base64.b64decode(row["base64"])
-    return from_record(row | {"data": data, "time": _EPOCH + dt.timedelta(microseconds=int(row["micros"]))})
+    event = from_record(row | {"data": data, "time": _EPOCH + dt.timedelta(microseconds=int(row["micros"]))})
+    return replace(event, draws_on=tuple(row["meetings"])) if event.key.kind == "memory" else event

@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from minutestream.agents.lifecycle import Run
 from minutestream.runs.journal import Report
+from minutestream.runs.library import Library
 from minutestream.runs.performer import Performer
 from minutestream.schemas.events import Event
 from minutestream.settings import Settings
@@ -41,4 +42,5 @@ class Effects:
 
 
 def effects_for(settings: Settings, reader: LogReader, step: Step) -> Effects:
-    return Effects(Performer(settings, step.encoder, step.heads, reader.history_after, reader.steps).perform)
+    library = Library(reader, step.heads)
+    return Effects(Performer(settings, step.encoder, step.heads, reader.history_after, reader.steps, library).perform)

@@ -11,6 +11,7 @@ from minutestream.schemas.inputs import SpeechReceived
 from minutestream.settings import Settings
 from minutestream.store.commit_log import CommitLog
 from minutestream.streams.effects import effects_for
+from minutestream.streams.remembering import notices_for
 from minutestream.streams.step import Step
 from minutestream.streams.writer import LogWriter
 
@@ -71,9 +72,13 @@ class EmbeddedRuntime:
 
     def _write(self, log: int, inputs: Sequence[Event]) -> LogWriter:
         writer = self._writer(log)
-        if all(writer.write(inputs, writer.head.checkpoint) is None for _ in range(ATTEMPTS)):
+        attempts = (writer.write(inputs, writer.head.checkpoint) for _ in range(ATTEMPTS))
+        if (stored := next((events for events in attempts if events is not None), None)) is None:
             raise StoreError("other writers keep coming first in this store. If they are workers, set kafka too.")
         self._effects.start(writer.take_started(), self._report)
+        # After a crash here, the next command that reads memory sends these.
+        for notice in notices_for(stored):
+            self._write(self._commits.log_of(notice.key), [notice])
         return writer
 
 

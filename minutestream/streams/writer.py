@@ -7,12 +7,14 @@ from minutestream.agents import lifecycle
 from minutestream.schemas.events import MEETING_TYPES, Event, Key
 from minutestream.schemas.inputs import SpeechReceived
 from minutestream.schemas.letters import Letter
+from minutestream.schemas.memory import MeetingUnlearned
 from minutestream.schemas.outputs import TranscriptClosed
-from minutestream.schemas.runs import QuestionAsked, RewriteProposed, RunStarted
+from minutestream.schemas.runs import Question, QuestionAsked, RewriteProposed, RunFinished, RunStarted
 from minutestream.schemas.standing import MeetingForgotten
 from minutestream.store.checkpoint import Checkpoint, Head
 from minutestream.store.commit_log import CommitLog
 from minutestream.streams import crash_points
+from minutestream.streams.remembering import Remembering
 from minutestream.streams.state import KeyState, fold
 from minutestream.streams.step import Step
 
@@ -26,6 +28,7 @@ class LogWriter:
         self.runs: lifecycle.Runs = {}  # those that are not finished
         self._began: dict[str, int] = {}  # for each of them, a commit that is not after its first
         self._started: list[lifecycle.Run] = []
+        self._remembering = Remembering(commits, step)
         self.refresh()
 
     def refresh(self) -> None:
@@ -50,19 +53,16 @@ class LogWriter:
         # 1. Take the states out of memory: if anything below fails, they are ahead of the store.
         runs, inputs = dict(self.runs), self._without_forgotten(inputs)
         steps = self._admit_to(runs, [event for event in inputs if event.run])
-        inputs = [event for event in inputs if not event.run] + [
-            e for e in steps if isinstance(e.body, RewriteProposed)
-        ]
+        for_memory = [event for event in inputs if not event.run and event.key.kind == "memory"]
+        inputs = [event for event in inputs if not event.run and event.key.kind != "memory"]
+        inputs += [event for event in steps if isinstance(event.body, RewriteProposed)]
         states = self._take_states(inputs)
         # 2. Decide. A crash here has stored nothing, and the same inputs lead to the same events next time.
-        events = self._step.run(states, inputs)
+        events = self._step.run(states, inputs) + self._remembering.run(for_memory)
         for event in events:
             lifecycle.evolve(runs, event)
         events += [event for event in steps if not isinstance(event.body, RewriteProposed)]
-        for tombstone in [event for event in events if isinstance(event.body, MeetingForgotten)]:
-            for ending in lifecycle.ended_by(runs, tombstone):
-                lifecycle.evolve(runs, ending)
-                events.append(ending)
+        events += _endings(runs, events)
         crash_points.reached("decided")
         # 3. Commit the inputs, their results and the checkpoint together. After a crash here, the inputs are repeats.
         if events or checkpoint != self.head.checkpoint:
@@ -79,6 +79,7 @@ class LogWriter:
             self._started += [runs[e.run] for e in events if isinstance(e.body, RunStarted) and e.run in runs]
         # 4. Adopt the states. An ended meeting leaves memory.
         self.states |= {key: state for key, state in states.items() if key in self.open_meetings}
+        self._remembering.adopt(self.head.seq)
         return events
 
     def _without_forgotten(self, inputs: Sequence[Event]) -> list[Event]:
@@ -89,7 +90,7 @@ class LogWriter:
 
     def _admit_to(self, runs: lifecycle.Runs, inputs: Sequence[Event]) -> list[Event]:
         """A run's events need none of its meeting's state, so a question folds nothing here."""
-        asked = self._commits.stored(self._log, [event.id for event in inputs if isinstance(event.body, QuestionAsked)])
+        asked = self._commits.stored(self._log, [event.id for event in inputs if isinstance(event.body, Question)])
         admitted = []
         for event in (event for event in inputs if event.id not in asked):
             asked.add(event.id)
@@ -108,6 +109,13 @@ class LogWriter:
 
     def _take_meeting(self, key: Key) -> KeyState:
         return self.states.pop(key, None) or fold(key, self._commits.history(key, MEETING_TYPES))
+
+
+def _endings(runs: lifecycle.Runs, events: Sequence[Event]) -> list[Event]:
+    """A key's runs end when it forgets a meeting. They could otherwise go on storing what they have read."""
+    keys = {event.key for event in events if isinstance(event.body, MeetingForgotten | MeetingUnlearned)}
+    ended = [runs.pop(name) for name, run in list(runs.items()) if run.event.key in keys]
+    return [run.event.leads_to(RunFinished(run.started.run, "cancelled", "a meeting was forgotten")) for run in ended]
 
 
 def _still_open(before: Mapping[Key, int], events: Sequence[Event], seq: int) -> dict[Key, int]:

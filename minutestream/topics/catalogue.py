@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from minutestream.errors import InputError
-from minutestream.schemas import inputs, letters, outputs, runs, standing
+from minutestream.schemas import inputs, letters, memory, outputs, runs, standing
 from minutestream.schemas.events import EVENT_TYPES, Body
 
 
@@ -13,7 +13,7 @@ from minutestream.schemas.events import EVENT_TYPES, Body
 class Topic:
     name: str
     direction: Literal["input", "output"]
-    key: Literal["meeting", "service", "partition"]  # always together with the tenant
+    key: Literal["meeting", "service", "memory", "partition"]  # always together with the tenant
     retention: dt.timedelta  # ClickHouse keeps the events; a topic only has to outlast an outage
     summary: str
     events: tuple[type[Body], ...]
@@ -50,6 +50,14 @@ SIGNALS = Topic(
     WEEK,
     "Metrics, deployments and past incidents.",
     (inputs.SignalObserved, inputs.DeploymentRecorded, inputs.IncidentRecorded),
+)
+MEMORY_COMMANDS = Topic(
+    "memory.commands",
+    "input",
+    "memory",
+    WEEK,
+    "Questions across meetings, verdicts on changes, and notes. Workers send word here of each meeting that ends.",
+    (*get_args(inputs.MemoryInput), runs.RunCancelled),
 )
 UTTERANCES = Topic(
     "meeting.utterances",
@@ -95,6 +103,14 @@ RUNS = Topic(
     "Each step of each run: what was measured, selected, compacted, validated, replied, used and saved.",
     (*(step for step in get_args(runs.RunStep) if step is not runs.AnswerGiven), TOMBSTONE),
 )
+MEMORY = Topic(
+    "memory.subjects",
+    "output",
+    "memory",
+    MONTH,
+    "Each task and decision across meetings, with its facts and change tickets. The last event of an id stands.",
+    (memory.SubjectRecorded, memory.SubjectWithdrawn, TOMBSTONE),
+)
 DEAD_LETTERS = Topic(
     "dead.letters",
     "output",
@@ -104,8 +120,8 @@ DEAD_LETTERS = Topic(
     (letters.MessageRefused, TOMBSTONE),
 )
 
-INPUTS = (SPEECH, COMMANDS, TOOL_RESULTS, SIGNALS)
-OUTPUTS = (UTTERANCES, SEGMENTS, MINUTES, ANSWERS, RUNS, DEAD_LETTERS)
+INPUTS = (SPEECH, COMMANDS, TOOL_RESULTS, SIGNALS, MEMORY_COMMANDS)
+OUTPUTS = (UTTERANCES, SEGMENTS, MINUTES, ANSWERS, RUNS, MEMORY, DEAD_LETTERS)
 CATALOGUE = INPUTS + OUTPUTS
 
 

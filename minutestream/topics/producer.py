@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Self
 
 from minutestream.errors import InputError
-from minutestream.schemas.events import Event, Key, received
-from minutestream.schemas.inputs import Input, MeetingInput
+from minutestream.schemas.events import Event, key_for, received
+from minutestream.schemas.inputs import Input
 from minutestream.settings import Settings
 from minutestream.topics.catalogue import topic_of
 from minutestream.topics.cluster import topic_partitions
@@ -35,9 +35,12 @@ class Producer:
         await self._sender.close()
 
     async def send(self, name: str, *bodies: Input) -> None:
-        """`name` is the meeting's or the service's. Returns when the broker has them, and is safe to repeat."""
+        """`name` is the meeting's or the service's, and empty for memory.
+
+        Returns when the broker has them, and is safe to repeat.
+        """
         tenant, now = self._settings.tenant, dt.datetime.now(dt.UTC)
-        keys = (Key(tenant, "meeting" if isinstance(body, MeetingInput) else "service", name) for body in bodies)
+        keys = (key_for(tenant, name, body) for body in bodies)
         await self.send_events(
             [
                 received(key, body, time=now, actor=self._settings.user, occasion=f"{now} {place}")

@@ -9,12 +9,13 @@ from minutestream.schemas.inputs import (
     MeetingDescribed,
     MeetingEnded,
     MeetingInput,
+    MemoryInput,
     MinutesRequested,
     SignalObserved,
     SpeechReceived,
 )
 from minutestream.schemas.standing import MeetingRestricted
-from minutestream.transcripts import correction_lines, run_lines, service_lines, standing_lines
+from minutestream.transcripts import correction_lines, memory_lines, run_lines, service_lines, standing_lines
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.reading import Json, Message, Turn, speech
 from minutestream.transcripts.times import parse_date, parse_seconds, parse_zone
@@ -38,11 +39,14 @@ class NativeLines:
         kind, tenant = clean_name(line.get("type"), "type"), clean_name(line.get("tenant"), "tenant")
         if kind in service_lines.TYPES:
             return [Message(*service_lines.read(kind, line), tenant)]
+        if kind in memory_lines.TYPES:
+            return [Message(memory_lines.read(kind, line), None, tenant)]
         self.meeting = clean_name(line.get("meeting"), "meeting") or self.meeting
         if kind in _COMMANDS:
             return [Message(_command(kind, line), self.meeting, tenant)]
         if kind not in (None, "speech.received", "meeting.described"):
-            raise InputError(f"unknown type {kind!r}. Known: {', '.join(_COMMANDS + service_lines.TYPES)}.")
+            known = ", ".join(_COMMANDS + service_lines.TYPES + memory_lines.TYPES)
+            raise InputError(f"unknown type {kind!r}. Known: {known}.")
         if "text" in line:
             return [Message(message.body, self.meeting, tenant) for message in self._speech(line)]
         if line.keys() & _HEADER_FIELDS and not line.keys() & _SPEECH_FIELDS:
@@ -78,7 +82,7 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
         case SpeechReceived():
             line = {"meeting": meeting, "source": body.source, "id": body.id, "speaker": body.speaker}
             line |= {"text": body.text, "start": body.start, "end": body.end, "final": None if body.final else False}
-        case _ if isinstance(body, MeetingInput):
+        case _ if isinstance(body, MeetingInput | MemoryInput):
             line = {"type": EVENT_TYPES[type(body)].name, "meeting": meeting, **asdict(body)}
         case _:
             line = {"type": EVENT_TYPES[type(body)].name, "service": message.name, **asdict(body)}

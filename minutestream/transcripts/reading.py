@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from minutestream.errors import InputError
-from minutestream.schemas.inputs import Input, MeetingDescribed, MeetingInput, SpeechReceived
+from minutestream.schemas.inputs import Input, MeetingDescribed, ServiceInput, SpeechReceived
 from minutestream.transcripts.limits import clean_name, clean_seconds, clean_text
 
 Json = dict[str, Any]
@@ -55,7 +55,7 @@ def speech(line_id: str, turn: Turn, *, final: bool = True, source: str | None =
 
 def in_utc(body: Input, zone: dt.tzinfo | None) -> Input:
     """A time that was written without a zone is in this one, or else in the machine's."""
-    if isinstance(body, MeetingInput):
+    if not isinstance(body, ServiceInput):
         return body
     return replace(body, time=body.time.replace(tzinfo=body.time.tzinfo or zone).astimezone(dt.UTC))
 

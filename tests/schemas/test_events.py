@@ -74,6 +74,7 @@ def test_every_body_has_a_type_and_a_schema_file():
         "entry",
         "chat_message",
         "wording",
+        *("statement", "link", "turn", "episode", "fact", "ticket"),
         *(event_type.name for event_type in EVENT_TYPES.values()),
     }
 

@@ -6,11 +6,14 @@ import pytest
 from minutestream.schemas.events import Result
 from minutestream.schemas.inputs import Input, ServiceInput
 from minutestream.schemas.letters import MessageRefused
+from minutestream.schemas.memory import EpisodesIndexed, MeetingLearned, MeetingUnlearned
 from minutestream.schemas.outputs import UtteranceEncoded
 from minutestream.topics.asyncapi import asyncapi
 from minutestream.topics.catalogue import CATALOGUE
 from minutestream.topics.partitions import murmur2
 from tests.builders import ROOT
+
+INTERNAL = {UtteranceEncoded, MeetingLearned, EpisodesIndexed, MeetingUnlearned}
 
 
 def carried(**wanted):
@@ -18,9 +21,9 @@ def carried(**wanted):
     return {event for topic in topics for event in topic.events}
 
 
-def test_every_event_but_the_vectors_has_a_topic_of_its_direction():
+def test_every_event_but_vectors_and_lessons_has_a_topic_of_its_direction():
     assert carried(direction="input") == set(typing.get_args(Input))
-    assert carried(direction="output") == {*typing.get_args(Result), MessageRefused} - {UtteranceEncoded}
+    assert carried(direction="output") == {*typing.get_args(Result), MessageRefused} - INTERNAL
     assert carried(key="service") == set(typing.get_args(ServiceInput))
 
 

@@ -320,3 +320,63 @@ SELECT
 FROM events
 WHERE type = 'checkpoint.saved'
 ORDER BY log, seq, ordinal;
+
+-- Memory, as someone who may read every meeting sees it. Its graph is subjects, and their edges to entities.
+CREATE OR REPLACE VIEW subjects AS
+SELECT
+    tenant, subject_id AS id,
+    JSONExtractString(latest, 'kind') AS kind,
+    JSONExtractString(latest, 'text') AS text,
+    JSONExtract(latest, 'meetings', 'Array(String)') AS meetings,
+    JSONExtractArrayRaw(latest, 'facts') AS facts,
+    JSONExtractArrayRaw(latest, 'tickets') AS tickets
+FROM
+(
+    SELECT tenant, JSONExtractString(data, 'id') AS subject_id, argMax(data, (seq, ordinal)) AS latest
+    FROM events
+    WHERE type IN ('subject.recorded', 'subject.withdrawn')
+    GROUP BY tenant, subject_id
+    HAVING argMax(type, (seq, ordinal)) = 'subject.recorded'
+);
+
+CREATE OR REPLACE VIEW facts AS
+SELECT
+    tenant, subject_id, kind, text,
+    JSONExtractString(fact, 'id') AS id,
+    JSONExtractString(fact, 'attribute') AS attribute,
+    JSONExtractString(fact, 'value') AS value,
+    JSONExtract(fact, 'version', 'UInt32') AS version,
+    JSONExtractString(fact, 'state') AS state,
+    JSONExtractFloat(fact, 'confidence') AS confidence,
+    toDate32OrNull(JSONExtractString(fact, 'valid_from')) AS valid_from,
+    toDate32OrNull(JSONExtractString(fact, 'valid_until')) AS valid_until,
+    toDate32OrNull(JSONExtractString(fact, 'last_confirmed')) AS last_confirmed,
+    JSONExtract(fact, 'evidence', 'Array(String)') AS evidence
+FROM (SELECT tenant, id AS subject_id, kind, text, arrayJoin(facts) AS fact FROM subjects)
+ORDER BY tenant, subject_id, attribute, version;
+
+CREATE OR REPLACE VIEW edges AS
+SELECT tenant, subject_id, kind, text, if(attribute = 'owner', 'person', attribute) AS entity_kind, value AS entity
+FROM facts
+WHERE attribute IN ('owner', 'project', 'service') AND state IN ('current', 'disputed');
+
+CREATE OR REPLACE VIEW change_tickets AS
+SELECT
+    tenant, subject_id, text,
+    JSONExtractString(ticket, 'id') AS id,
+    JSONExtractString(fact, 'attribute') AS attribute,
+    JSONExtractString(ticket, 'status') AS status,
+    JSONExtract(ticket, 'reviewer', 'Nullable(String)') AS reviewer,
+    toDate32OrNull(JSONExtractString(ticket, 'date')) AS date,
+    JSONExtractString(fact, 'value') AS old_value,
+    JSONExtractString(ticket, 'value') AS new_value,
+    JSONExtract(fact, 'evidence', 'Array(String)') AS old_evidence,
+    JSONExtract(ticket, 'evidence', 'Array(String)') AS new_evidence
+FROM
+(
+    SELECT
+        tenant, id AS subject_id, text, ticket,
+        arrayFirst(known -> JSONExtractString(known, 'id') = JSONExtractString(ticket, 'fact'), facts) AS fact
+    FROM subjects ARRAY JOIN tickets AS ticket
+)
+ORDER BY tenant, date;

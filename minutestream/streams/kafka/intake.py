@@ -8,8 +8,8 @@ import orjson
 
 from minutestream.errors import InputError
 from minutestream.privacy.masking import mask
-from minutestream.schemas.events import Event, Key, derive_id, received
-from minutestream.schemas.inputs import Input, MeetingInput
+from minutestream.schemas.events import Event, Key, derive_id, key_for, received
+from minutestream.schemas.inputs import Input
 from minutestream.schemas.letters import Letter, LetterRetried, MessageForwarded, MessageRefused
 from minutestream.schemas.records import from_record
 from minutestream.settings import TENANT, Settings
@@ -98,11 +98,10 @@ class Intake:
         return line | dates, event.actor, event.id
 
     def _key(self, read: Message) -> Key:
-        if not read.name:
+        key = key_for(self._tenant(read.tenant), read.name or "", read.body)
+        if not key.name and key.kind != "memory":
             raise InputError('on Kafka every line needs "meeting".')
-        return Key(
-            self._tenant(read.tenant), "meeting" if isinstance(read.body, MeetingInput) else "service", read.name
-        )
+        return key
 
     def _tenant(self, named: str | None) -> str:
         if named and not re.fullmatch(TENANT, named):

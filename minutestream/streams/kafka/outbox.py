@@ -12,6 +12,7 @@ from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
 from minutestream.streams import crash_points
 from minutestream.streams.kafka.metrics import Metrics
+from minutestream.streams.remembering import notices_for
 from minutestream.topics.catalogue import OUTPUTS
 from minutestream.topics.sender import Sender
 from minutestream.topics.wire import INPUT_BYTES, MESSAGE_BYTES, ORIGIN, Outgoing, Wire
@@ -48,8 +49,9 @@ class Outbox:
         await self._sender.send(await asyncio.to_thread(list, messages))
 
     def _messages(self, partition: int, after: int, until: int) -> list[Outgoing]:
-        events = self._reader.published_between(partition, after, until, _TYPES)
-        return [message for event in events for message in self._copies(event)]
+        events = self._reader.between(partition, after, until, _TYPES)
+        messages = [message for event in self._reader.publishable(events) for message in self._copies(event)]
+        return messages + [self._wire.message(notice, self._reader.partitions) for notice in notices_for(events)]
 
     def _copies(self, event: Event) -> list[Outgoing]:
         if isinstance(event.body, MeetingForgotten):

@@ -1,0 +1,99 @@
+"""Memory as one reader sees it on one day: what is hidden or later is as if it had never been learned."""
+
+import datetime as dt
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from minutestream.language.asking import stem, terms_of
+from minutestream.language.identity import is_label
+from minutestream.language.text import has_han
+from minutestream.memory.linking import people_among
+from minutestream.memory.state import Memory, order_of
+from minutestream.memory.subjects import subjects_around
+from minutestream.models.pairs import Heard, Wording, asks_features
+from minutestream.models.search import Query
+from minutestream.models.vectors import Vectors
+from minutestream.schemas.memory import SubjectRecorded
+
+ASKED_ABOUT = 0.4  # the probability from which a question is taken to be about a subject
+COMPARED = 15  # statements, by each way of finding them
+MOST_NEIGHBOURS = 40  # statements of one entity, the latest first
+
+
+class Entity(NamedTuple):
+    kind: str  # owner, project or service
+    name: str
+
+
+class View:
+    def __init__(self, memory: Memory, hidden: Collection[str], as_of: dt.date | None = None) -> None:
+        self.memory, self.as_of = memory, as_of
+        self.unseen = {*hidden, *(name for name, lesson in memory.lessons.items() if as_of and lesson.date > as_of)}
+
+    @cached_property
+    def people(self) -> dict[str, str]:
+        """Each name that is used, and whose it is."""
+        seen = (names for meeting, names in self.memory.names.items() if meeting not in self.unseen)
+        return people_among(frozenset(name for names in seen for name in names if not is_label(name)))
+
+    def latest(self, count: int) -> list[str]:
+        seen = (lesson for lesson in self.memory.lessons.values() if lesson.meeting not in self.unseen)
+        return [lesson.meeting for lesson in sorted(seen, key=order_of)[-count:]]
+
+    def subjects(self, statements: Iterable[str] | None = None) -> list[SubjectRecorded]:
+        """Those that hold any of the statements, or else all. The one that was spoken of last comes first."""
+        wanted = set(self.memory.heard if statements is None else statements)
+        found = (s for s in subjects_around(self.memory, wanted, self.unseen).values() if wanted & {*s.statements})
+        return sorted(found, key=lambda subject: self.memory.order(subject.statements[-1]), reverse=True)
+
+    def asked_about(self, query: Query, least: float) -> list[tuple[float, SubjectRecorded]]:
+        """Each with its likelihood, the best first."""
+        rows = list(self.compared(query))
+        likelihoods = self.memory.heads.asks_about([features for _, features in rows])
+        likely = {heard.statement.id: p for (heard, _), p in zip(rows, likelihoods, strict=False) if p >= least}
+        found = [(max(likely.get(name, 0) for name in s.statements), s) for s in self.subjects(likely)]
+        return sorted(found, key=lambda pair: -pair[0])
+
+    def compared(self, query: Query) -> Iterator[tuple[Heard, Vectors]]:
+        heads, index, asked = self.memory.heads, self.memory.index, query.asked
+        shown, vectors = index.without(self.unseen), np.stack([query.vectors[0], query.subject]) - heads.centre
+        found = [heard for nearest in index.by_meaning(vectors, shown, COMPARED) for heard in nearest]
+        found += index.by_words([stem(word) for word in asked.subject_words], shown, COMPARED)
+        wording, wants = Wording.of(" ".join(asked.subject_words), heads.lexicon), asked.wants
+        for heard in dict.fromkeys(found):
+            yield heard, asks_features(wording, vectors, wants, has_han(asked.text), heard)
+
+    def entities_of(self, subject: SubjectRecorded) -> set[Entity]:
+        """One hop."""
+        facts = (fact for fact in subject.facts if fact.state in ("current", "disputed"))
+        return {
+            Entity(fact.attribute, self.people.get(fact.value, fact.value) if is_person else fact.value.casefold())
+            for fact in facts
+            if (is_person := fact.attribute == "owner" and not is_label(fact.value))
+            or fact.attribute in ("project", "service")
+        }
+
+    def entities_named(self, text: str) -> set[Entity]:
+        """Whatever a text could mean as the name of a project or a service."""
+        return {Entity(kind, text.casefold()) for kind in ("project", "service")}
+
+    def subjects_of(self, entity: Entity, most: int | None = MOST_NEIGHBOURS) -> list[SubjectRecorded]:
+        """The other hop."""
+        memory = self.memory
+        if entity.kind == "owner":
+            names = (name for name, person in self.people.items() if person == entity.name)
+            theirs = {statement for name in names for statement in memory.by_owner.get(name, ())}
+            seen = (name for name in theirs if memory.heard[name].meeting not in self.unseen)
+            statements = sorted(seen, key=memory.order, reverse=True)[:most]
+        else:
+            terms, shown = terms_of(entity.name), memory.index.without(self.unseen)
+            statements = [heard.statement.id for heard in memory.index.by_words(terms, shown, most or len(shown))]
+        return [subject for subject in self.subjects(statements) if entity in self.entities_of(subject)]
+
+    def neighbours(self, subject: SubjectRecorded) -> dict[Entity, list[SubjectRecorded]]:
+        """Two hops: to its owner, project and service, and on to their other subjects."""
+        entities = sorted(self.entities_of(subject), reverse=True)
+        return {entity: [other for other in self.subjects_of(entity) if other.id != subject.id] for entity in entities}

@@ -1,0 +1,162 @@
+"""Answer from all of a tenant's meetings: from the facts where they cover it, and else from what was said."""
+
+import datetime as dt
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from minutestream.context.candidates import Candidate
+from minutestream.language.asking import Asked
+from minutestream.memory.recall import Recalled, recall_subjects
+from minutestream.memory.view import View
+from minutestream.models.encoder import Encoder
+from minutestream.models.search import Query
+from minutestream.privacy.masking import mask
+from minutestream.render.answers import WORDINGS
+from minutestream.render.subjects import SUBJECT_WORDS, Line
+from minutestream.runs.grounds import Recollection
+from minutestream.runs.library import Library
+from minutestream.runs.passages import Passages, passages_at
+from minutestream.runs.quoting import Reply, quote
+from minutestream.runs.recall import Found, recall
+from minutestream.schemas.events import Key
+from minutestream.schemas.memory import Attribute, SubjectRecorded
+
+EPISODES = 6
+SURE = 0.7  # the likelihood of a subject from which its facts alone answer who, when or whether
+NEARBY = 0.05  # a neighbour's similarity
+
+_STATUS = re.compile(
+    r"\b(?:status|done|finish\w*|complete\w*|still (?:open|on)|cancel\w*)\b|完成|做完|状态|进展|取消", re.I
+)
+
+
+@dataclass(frozen=True)
+class History:
+    library: Library
+    encoder: Encoder
+    key: Key
+    user: str
+    as_of: dt.date | None
+
+    @cached_property
+    def people(self) -> Mapping[str, str]:
+        with self.library.opened(self.key.tenant, self.user, self.as_of) as opened:
+            return opened.view.people
+
+    @property
+    def speakers(self) -> Collection[str]:
+        """None: the list would hold something of every meeting."""
+        return ()
+
+    def recollect(self, asked: Asked) -> Recollection:
+        query = Query.of(asked, self.encoder)
+        with self.library.opened(self.key.tenant, self.user, self.as_of) as (view, episodes, standings):
+            recalled = recall_subjects(view, query)
+            places = [] if recalled.is_list else episodes.closest(query, view.unseen, EPISODES)
+            passages = passages_at(places, self.key, view, self.library.reader, self.encoder, asked.language)
+            teller = _Teller(
+                asked, recalled, passages, recall(passages, asked, "retrieval", query), _changed(view, passages)
+            )
+        subjects = [*teller.subjects.values(), *teller.changed.values()]
+        meetings = {*(place.meeting for place in places), *(name for subject in subjects for name in subject.meetings)}
+        readers = (user for key, users in standings.readers.items() if key.name in meetings for user in users)
+        found = replace(teller.found, candidates=[*teller.candidates(self.key.tenant), *teller.found.candidates])
+        return Recollection(
+            replace(passages, readers=tuple(readers)), found, teller.reply, teller.amend, sorted(meetings)
+        )
+
+
+def _changed(view: View, passages: Passages) -> dict[str, SubjectRecorded]:
+    """By evidence id, the subjects on which something else was said later. To quote only the old words would mislead."""
+    memory, meetings = view.memory, {meeting for meeting, _ in passages.origins.values()}
+    statements = (memory.heard[name].statement for meeting in meetings for name in memory.statements_of(meeting))
+    said = {s.id: s.evidence for s in statements if not passages.origins.keys().isdisjoint(s.evidence)}
+    changed = (s for s in view.subjects(said) if any(ticket.status != "rejected" for ticket in s.tickets))
+    return {line: subject for subject in changed for name in subject.statements for line in said.get(name, ())}
+
+
+@dataclass(frozen=True)
+class _Teller:
+    asked: Asked
+    recalled: Recalled
+    passages: Passages
+    found: Found
+    changed: Mapping[str, SubjectRecorded]
+
+    @cached_property
+    def subjects(self) -> dict[str, SubjectRecorded]:
+        """By candidate."""
+        near = (subject for subjects in self.recalled.neighbours.values() for subject in subjects)
+        return {f"subject:{subject.id}": subject for subject in (*self.recalled.subjects, *near)}
+
+    @cached_property
+    def _attribute(self) -> Attribute | None:
+        reason, amount, time, person, outcome, discussion = self.asked.wants
+        wanted: dict[Attribute, object] = {"owner": person, "due": time, "status": _STATUS.search(self.asked.text)}
+        wanted["outcome"] = outcome
+        return None if reason or amount or discussion else next((name for name, is_so in wanted.items() if is_so), None)
+
+    def candidates(self, tenant: str) -> Iterator[Candidate]:
+        words = SUBJECT_WORDS[self.asked.language]
+        for place, (name, subject) in enumerate(self.subjects.items()):
+            is_asked = subject in self.recalled.subjects
+            lines = self._lines(subject) if is_asked and not self.recalled.is_list else [words.brief(subject)]
+            text = mask(" ".join(line.text.strip() for line in lines))
+            yield Candidate(
+                *(name, subject.kind, text, tenant, _evidence(lines)),
+                order=len(self.passages.said) + place,
+                similarity=1.0 if is_asked else NEARBY,
+                found_by="memory" if is_asked else "neighbour",
+            )
+
+    def reply(self, selected: Sequence[Candidate]) -> Reply:
+        wordings, words, shown = (
+            WORDINGS[self.asked.language],
+            SUBJECT_WORDS[self.asked.language],
+            {c.id for c in selected},
+        )
+        subjects = [subject for subject in self.recalled.subjects if f"subject:{subject.id}" in shown]
+        if self.recalled.is_list:
+            lines = [Line(f"- {line.text}", line.evidence) for line in map(words.brief, subjects)]
+            more = self.recalled.left_out + len(self.recalled.subjects) - len(subjects)
+            lines += [Line(wordings.more_known.format(more))] * bool(more)
+            return _answer(lines, 1.0) if subjects else Reply("not_found", wordings.nothing_known)
+        quoted = quote(self.passages, self.asked, self.found, [c for c in selected if c.id not in self.subjects])
+        quotes = [Line(quoted.text, quoted.evidence)] * (quoted.status == "answered")
+        if not (subjects or quotes):
+            return quoted
+        facts_lead = bool(subjects) and (self._attribute is not None or subjects[0].kind == "decision")
+        if facts_lead and self.recalled.likelihood >= SURE and (self._attribute or self.asked.wants[1]):
+            quotes = []
+        subjects += [self.changed[name] for line in quotes for name in line.evidence if name in self.changed]
+        facts = [line for subject in dict.fromkeys(subjects) for line in self._lines(subject)]
+        lines = [*facts, *quotes] if facts_lead else [*quotes, *facts]
+        return _answer([*lines, *self._related(shown)], max(self.recalled.likelihood, quoted.confidence or 0))
+
+    def amend(self, reply: Reply) -> Reply:
+        """Whatever a chat model made of it, a dispute is told."""
+        words, cited = SUBJECT_WORDS[self.asked.language], set(reply.evidence)
+        subjects = [s for s in self.subjects.values() if cited & {*_evidence(self._lines(s))}]
+        subjects += [self.changed[name] for name in reply.evidence if name in self.changed]
+        disputes = [line for subject in dict.fromkeys(subjects) for line in words.disputes(subject)]
+        return _answer([Line(reply.text, reply.evidence), *disputes], reply.confidence) if disputes else reply
+
+    def _lines(self, subject: SubjectRecorded) -> list[Line]:
+        return list(SUBJECT_WORDS[self.asked.language].lines(subject, self._attribute))
+
+    def _related(self, shown: Collection[str]) -> Iterator[Line]:
+        words = SUBJECT_WORDS[self.asked.language]
+        for entity, subjects in self.recalled.neighbours.items():
+            if entity.kind != "owner" and not self.asked.is_brief:
+                briefs = (words.brief(subject) for subject in subjects if f"subject:{subject.id}" in shown)
+                yield from (Line(words.related.format(entity.name, line.text), line.evidence) for line in briefs)
+
+
+def _answer(lines: Sequence[Line], confidence: float | None) -> Reply:
+    return Reply("answered", "\n".join(line.text for line in lines), _evidence(lines), confidence)
+
+
+def _evidence(lines: Sequence[Line]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for line in lines for name in line.evidence))

@@ -1,0 +1,174 @@
+"""Train memory's four heads on the invented series. Alone, it adds them to heads that exist: see README.md here."""
+
+import argparse
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from minutestream.agents.lessons import lesson_of
+from minutestream.language.asking import read_question
+from minutestream.language.people import mention_of
+from minutestream.memory.linking import pairs_of
+from minutestream.memory.state import Memory
+from minutestream.memory.view import View
+from minutestream.models.encoder import Encoder
+from minutestream.models.features import Hashes
+from minutestream.models.heads import FOLDER, Heads, load_heads
+from minutestream.models.heirs import heir_features
+from minutestream.models.network import Seen
+from minutestream.models.remarks import Remarks
+from minutestream.models.search import Query
+from minutestream.schemas.memory import MeetingLearned
+from minutestream.streams.step import Step
+from training.acts import LONGEST_RUN, labels_of
+from training.meetings import Meeting, encode, invented, public
+from training.network import Example, Recipe, Weights, fit, fit_judge, judges_of, vocabulary_of, weights_of
+from training.runs import Run, run_of
+from training.series import read_series
+from training.sittings import Held, Tagged, held_meetings, learned
+from training.vector_cache import CachedEncoder
+
+SERIES = Path(__file__).parent / "series"
+REMARKS = Recipe(width=64, epochs=12, runs_per_step=16, drop_vectors=0.45, drop_hidden=0.3)
+FOLDS = 4  # each member of the remarks head leaves one out, so that the pair head trains on judgements of unseen talk
+MEMBERS = 4
+LEAST_MEETINGS = 6
+PUBLIC_SHARE = 8  # one of so many of AMI's meetings shows what is no remark
+TENANT_SERIES = 4  # share one memory, so that there is unrelated work to confuse
+CHANGES = ("owner", "due", "done", "dropped", "changed")  # in the order of a link's fields
+
+Team = Sequence[Held]
+
+
+def is_held_out(name: str) -> bool:
+    """One series in six is never trained on, so that settings can be chosen on it."""
+    return zlib.crc32(name.encode()) % 6 == 0
+
+
+def trained_memory(weights: Weights, heads: Heads, others: Sequence[Meeting], encoder: Encoder) -> Weights:
+    """`heads` are those of `weights`. `others` are single meetings, in which nothing comes back to an earlier one."""
+    series = [one for path in sorted(SERIES.glob("*.txt")) for one in read_series(path) if not is_held_out(one.id)]
+    teams = held_meetings(series, Step(encoder, heads))
+
+    def heads_with(more: Weights) -> Heads:
+        return Heads(heads.encoder, weights | more, heads.lexicon)
+
+    print("training memory's heads", file=sys.stderr)
+    vocabulary = vocabulary_of([*(held.sitting for team in teams for held in team), *others], LEAST_MEETINGS)
+    background = [run for meeting in others for run in _background(meeting, encoder, vocabulary)]
+    runs = [[_remark_run(held, vocabulary) for held in team] for team in teams]
+    members = [
+        fit(
+            [*(r for n, team in enumerate(runs) if n % FOLDS != fold for r in team), *background[fold::FOLDS]],
+            vocabulary,
+            REMARKS,
+            fold,
+        )
+        for fold in range(FOLDS)
+    ]
+    found = {"remarks_vocabulary": vocabulary} | _judged("heir", list(_heir_examples(teams, heads)), epochs=30)
+    folds = [heads_with(found | weights_of("remarks", [member])) for member in members]
+    lessons = [
+        [lesson_of(folds[n % FOLDS], held.sitting, held.received, encoder.encode) for held in team]
+        for n, team in enumerate(teams)
+    ]
+    tenants = [range(start, len(teams), len(teams) // TENANT_SERIES) for start in range(len(teams) // TENANT_SERIES)]
+    pairs, asks = list[Example](), list[Example]()
+    for numbers in tenants:
+        memory, tagged = Memory(heads), Tagged([held for n in numbers for held in teams[n]])
+        pairs += _pair_examples(memory, [lesson for n in numbers for lesson in lessons[n]], tagged)
+        asks += _ask_examples(memory, [(series[n].id, series[n].questions) for n in numbers], tagged, encoder)
+    found |= _judged("pair", pairs, epochs=12) | _judged("asks", asks, epochs=10)
+    return found | weights_of("remarks", members)
+
+
+def _judged(head: str, examples: Sequence[Example], epochs: int) -> Weights:
+    return judges_of(head, [fit_judge(examples, epochs, seed) for seed in range(MEMBERS)])
+
+
+def _remark_run(held: Held, vocabulary: Hashes) -> Run:
+    targets = np.zeros((len(held.sitting.sentences), len(Remarks._fields)), np.float32)
+    weights = np.ones_like(targets)
+    for tag, (best, *rest) in held.places.items():
+        kind = tag.partition(".")[2] or {"t": "task", "d": "decision"}[tag[0]]
+        column = Remarks._fields.index("outcome" if kind == "changed" else kind)
+        for place in (best, *rest):
+            targets[place, column], weights[place, column] = place == best, place == best
+    return run_of(Seen.of(held.sitting.sentences, vocabulary), targets, weights)
+
+
+def _background(meeting: Meeting, encoder: Encoder, vocabulary: Hashes) -> Iterator[Run]:
+    """Its reports on earlier work have no labels, so its silence on them counts for little."""
+    labels = labels_of(meeting, encoder)
+    targets = np.zeros((len(meeting.sentences), len(Remarks._fields)), np.float32)
+    weights = np.full_like(targets, 0.1 if meeting.corpus == "talk" else 0.5)
+    targets[:, :2], weights[:, :2] = labels.targets[:, [1, 0]], labels.weights[:, [1, 0]] / 2
+    weights[labels.targets[:, :5].any(axis=1), 2:] = 0
+    for start in range(0, len(targets), LONGEST_RUN):
+        piece = slice(start, start + LONGEST_RUN)
+        yield run_of(Seen.of(meeting.sentences[piece], vocabulary), targets[piece], weights[piece])
+
+
+def _heir_examples(teams: Sequence[Team], heads: Heads) -> Iterator[Example]:
+    for held in (held for team in teams for held in team):
+        sentences, speakers = held.sitting.sentences, held.sitting.speakers
+        acts = heads.acts(sentences)
+        for tag, heir in held.owners.items():
+            place = held.places[tag][0]
+            is_named = mention_of(heir, sentences[place].text) and sentences[place].speaker != heir
+            absent = {name: person for name, person in speakers.items() if person != heir}
+            for known in (speakers, absent) if is_named and place % 3 == 0 else (speakers,):
+                for person, features in heir_features(sentences, acts, place, known).items():
+                    yield features, float(mention_of(heir, person) is not None)
+
+
+def _pair_examples(memory: Memory, lessons: Sequence[MeetingLearned], tagged: Tagged) -> Iterator[Example]:
+    for lesson in lessons:
+        for later, earlier, features in pairs_of(memory, lesson):
+            ours, theirs = tagged.of(later), tagged.of(earlier)
+            kinds = {kind for item, kind in ours.sure if item in theirs.items}
+            if kinds:
+                yield features, [1.0, *(float(change in kinds) for change in CHANGES)]
+            elif ours.near.isdisjoint(theirs.near):
+                yield features, [0.0, *[np.nan] * len(CHANGES)]
+        memory.take(learned(lesson))
+
+
+def _ask_examples(
+    memory: Memory, asked: Sequence[tuple[str, list[tuple[str, str]]]], tagged: Tagged, encoder: Encoder
+) -> Iterator[Example]:
+    view = View(memory, ())
+    for team, question, item in ((team, *question) for team, questions in asked for question in questions):
+        for heard, features in view.compared(Query.of(read_question(question, view.people), encoder)):
+            about = tagged.of(heard)
+            if (is_about := f"{team}/{item}" in about.items) or f"{team}/{item}" not in about.near:
+                yield features, float(is_about)
+
+
+def background_meetings(talk: Sequence[Meeting], ami: Sequence[Meeting]) -> list[Meeting]:
+    return [*talk, *ami[::PUBLIC_SHARE]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help="a folder with ami/train")
+    parser.add_argument("--heads", type=Path, default=FOLDER, help="by default, the package's own")
+    arguments = parser.parse_args()
+    heads, file = load_heads(arguments.heads), arguments.heads / "heads.safetensors"
+    encoder = CachedEncoder(heads.encoder, Path(".cache/vectors.sqlite"))
+    talk = [meeting for meeting in invented() if not meeting.is_held_out]
+    others = encode(background_meetings(talk, list(public(arguments.corpora / "ami/train"))), encoder)
+    weights = safetensors.numpy.load_file(file)
+    weights = {
+        name: values for name, values in weights.items() if not name.startswith(("remarks", "heir", "pair", "asks"))
+    }
+    weights |= trained_memory(weights, heads, others, encoder)
+    file.write_bytes(safetensors.numpy.save(weights, {"encoder": heads.encoder}))
+
+
+if __name__ == "__main__":
+    main()
