@@ -4,6 +4,7 @@ import argparse
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from minutestream.agents.lessons import lesson_of
 from minutestream.language.asking import read_question
 from minutestream.language.people import mention_of
 from minutestream.memory.linking import pairs_of
-from minutestream.memory.state import Memory
+from minutestream.memory.state import Memory, order_of
 from minutestream.memory.view import View
 from minutestream.models.encoder import Encoder
 from minutestream.models.features import Hashes
@@ -22,23 +23,26 @@ from minutestream.models.heirs import heir_features
 from minutestream.models.network import Seen
 from minutestream.models.remarks import Remarks
 from minutestream.models.search import Query
+from minutestream.models.vectors import Vectors
 from minutestream.schemas.memory import MeetingLearned
 from minutestream.streams.step import Step
 from training.acts import LONGEST_RUN, labels_of
+from training.choosing import Choice, fit_chooser
 from training.meetings import Meeting, encode, invented, public
 from training.network import Example, Recipe, Weights, fit, fit_judge, judges_of, vocabulary_of, weights_of
 from training.runs import Run, run_of
-from training.series import read_series
-from training.sittings import Held, Tagged, held_meetings, learned
+from training.series import Series, read_series
+from training.sittings import About, Held, Tagged, held_meetings, learned
 from training.vector_cache import CachedEncoder
 
 SERIES = Path(__file__).parent / "series"
-REMARKS = Recipe(width=64, epochs=12, runs_per_step=16, drop_vectors=0.45, drop_hidden=0.3)
+REMARKS = Recipe(width=64, epochs=20, runs_per_step=12, drop_vectors=0.4, drop_hidden=0.3)
 FOLDS = 4  # each member of the remarks head leaves one out, so that the pair head trains on judgements of unseen talk
 MEMBERS = 4
 LEAST_MEETINGS = 6
 PUBLIC_SHARE = 8  # one of so many of AMI's meetings shows what is no remark
 TENANT_SERIES = 4  # share one memory, so that there is unrelated work to confuse
+WITHOUT_THE_RIGHT = 7  # one choice in so many
 CHANGES = ("owner", "due", "done", "dropped", "changed")  # in the order of a link's fields
 
 Team = Sequence[Held]
@@ -77,12 +81,13 @@ def trained_memory(weights: Weights, heads: Heads, others: Sequence[Meeting], en
         for n, team in enumerate(teams)
     ]
     tenants = [range(start, len(teams), len(teams) // TENANT_SERIES) for start in range(len(teams) // TENANT_SERIES)]
-    pairs, asks = list[Example](), list[Example]()
+    pairs, asks = list[Choice](), list[Choice]()
     for numbers in tenants:
         memory, tagged = Memory(heads), Tagged([held for n in numbers for held in teams[n]])
-        pairs += _pair_examples(memory, [lesson for n in numbers for lesson in lessons[n]], tagged)
-        asks += _ask_examples(memory, [(series[n].id, series[n].questions) for n in numbers], tagged, encoder)
-    found |= _judged("pair", pairs, epochs=12) | _judged("asks", asks, epochs=10)
+        pairs += _pair_choices(memory, sorted((lesson for n in numbers for lesson in lessons[n]), key=order_of), tagged)
+        asks += _ask_choices(memory, [series[n] for n in numbers], tagged, encoder)
+    for head, choices, epochs in (("pair", pairs, 20), ("asks", asks, 30)):
+        found |= judges_of(head, [fit_chooser(choices, epochs, seed) for seed in range(MEMBERS)])
     return found | weights_of("remarks", members)
 
 
@@ -97,7 +102,7 @@ def _remark_run(held: Held, vocabulary: Hashes) -> Run:
         kind = tag.partition(".")[2] or {"t": "task", "d": "decision"}[tag[0]]
         column = Remarks._fields.index("outcome" if kind == "changed" else kind)
         for place in (best, *rest):
-            targets[place, column], weights[place, column] = place == best, place == best
+            targets[place, column], weights[place, column] = place == best, 2 * (place == best)
     return run_of(Seen.of(held.sitting.sentences, vocabulary), targets, weights)
 
 
@@ -122,31 +127,36 @@ def _heir_examples(teams: Sequence[Team], heads: Heads) -> Iterator[Example]:
             is_named = mention_of(heir, sentences[place].text) and sentences[place].speaker != heir
             absent = {name: person for name, person in speakers.items() if person != heir}
             for known in (speakers, absent) if is_named and place % 3 == 0 else (speakers,):
-                for person, features in heir_features(sentences, acts, place, known).items():
+                for person, features in heir_features(sentences, acts, place, known, heads.lexicon).items():
                     yield features, float(mention_of(heir, person) is not None)
 
 
-def _pair_examples(memory: Memory, lessons: Sequence[MeetingLearned], tagged: Tagged) -> Iterator[Example]:
+def _pair_choices(memory: Memory, lessons: Sequence[MeetingLearned], tagged: Tagged) -> Iterator[Choice]:
     for lesson in lessons:
-        for later, earlier, features in pairs_of(memory, lesson):
-            ours, theirs = tagged.of(later), tagged.of(earlier)
-            kinds = {kind for item, kind in ours.sure if item in theirs.items}
-            if kinds:
-                yield features, [1.0, *(float(change in kinds) for change in CHANGES)]
-            elif ours.near.isdisjoint(theirs.near):
-                yield features, [0.0, *[np.nan] * len(CHANGES)]
+        pairs = (pair for pair in pairs_of(memory, lesson) if pair[0].meeting == lesson.meeting)
+        for later, theirs in groupby(pairs, lambda pair: pair[0]):
+            ours, rows = tagged.of(later), [(tagged.of(earlier), features) for _, earlier, features in theirs]
+            changes = [float(any(kind == change for _, kind in ours.sure)) for change in CHANGES]
+            yield from _choices(rows, ours.items, ours.near, changes)
         memory.take(learned(lesson))
 
 
-def _ask_examples(
-    memory: Memory, asked: Sequence[tuple[str, list[tuple[str, str]]]], tagged: Tagged, encoder: Encoder
-) -> Iterator[Example]:
+def _ask_choices(memory: Memory, series: Sequence[Series], tagged: Tagged, encoder: Encoder) -> Iterator[Choice]:
     view = View(memory, ())
-    for team, question, item in ((team, *question) for team, questions in asked for question in questions):
-        for heard, features in view.compared(Query.of(read_question(question, view.people), encoder)):
-            about = tagged.of(heard)
-            if (is_about := f"{team}/{item}" in about.items) or f"{team}/{item}" not in about.near:
-                yield features, float(is_about)
+    for question, item in ((question, {f"{one.id}/{item}"}) for one in series for question, item in one.questions):
+        compared = view.compared(Query.of(read_question(question, view.people), encoder))
+        yield from _choices([(tagged.of(heard), features) for heard, features in compared], item, item, [])
+
+
+def _choices(
+    rows: Sequence[tuple[About, Vectors]], items: set[str], near: set[str], further: list[float]
+) -> Iterator[Choice]:
+    """Rows that may or may not be right are left out. Now and then so are the right ones, as when they are hidden."""
+    clear = [(row, bool(items & about.items)) for about, row in rows if items & about.items or not near & about.near]
+    wrong = [pair for pair in clear if not pair[1]]
+    for kept in (clear, wrong) if len(wrong) < len(clear) and len(rows) % WITHOUT_THE_RIGHT == 0 else (clear,):
+        if kept:
+            yield Choice([row for row, _ in kept], [is_right for _, is_right in kept], further)
 
 
 def background_meetings(talk: Sequence[Meeting], ami: Sequence[Meeting]) -> list[Meeting]:

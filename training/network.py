@@ -24,7 +24,7 @@ DROP_WORDS, DROP_DRIFT = 0.6, 0.15
 WORD_RATE, RATE, DECAY = 2e-2, 2e-3, 0.1
 
 Weights = dict[str, Array]
-Example = tuple[Vectors, float | list[float]]  # features, and targets of which NaN is not known
+Example = tuple[Vectors, float]
 
 
 class Recipe(NamedTuple):
@@ -131,14 +131,12 @@ def fit_judge(examples: Sequence[Example], epochs: int, seed: int) -> Judge:
     """For a head that judges one row of features."""
     torch.manual_seed(seed)
     features = torch.from_numpy(np.stack([row for row, _ in examples]))
-    targets = torch.tensor([target for _, target in examples]).reshape(len(examples), -1)
-    judge, is_known = Judge(features.shape[1], targets.shape[1]), ~targets.isnan()
+    targets, judge = torch.tensor([[target] for _, target in examples]), Judge(features.shape[1], 1)
     optimiser = torch.optim.AdamW(judge.parameters(), RATE, weight_decay=DECAY)
     for _ in range(epochs):
         for batch in torch.randperm(len(targets)).split(128):
             optimiser.zero_grad()
-            logits, wanted = judge(features[batch])[is_known[batch]], targets[batch][is_known[batch]]
-            torch.autograd.backward(functional.binary_cross_entropy_with_logits(logits, wanted))
+            torch.autograd.backward(functional.binary_cross_entropy_with_logits(judge(features[batch]), targets[batch]))
             optimiser.step()
     return judge
 

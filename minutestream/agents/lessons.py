@@ -41,7 +41,7 @@ def lesson_of(heads: Heads, sitting: Sitting, received: dt.datetime, encode: Enc
     rows = []
     for statement, meaning, lead in ((one.statement, one.meaning, one.lead) for one in noted):
         meaning = encode([statement.text])[0, 0] if meaning is None else meaning
-        rows += [meaning - heads.centre, _gist(lead, heads)]
+        rows += [meaning - heads.centre, _gist(lead[-1:], heads), _gist(lead, heads)]
     minutes, statements = sitting.minutes, tuple(one.statement for one in noted)
     held = (minutes.meeting, minutes.title, minutes.date or received.date(), received, minutes.speakers)
     return MeetingLearned(*held, heads.encoder, statements, (), pack(np.array(rows)))

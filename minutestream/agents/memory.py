@@ -1,17 +1,17 @@
 """The memory agent: takes a lesson or a verdict in, and says which subjects have changed by it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from minutestream.agents.lessons import Encode, episodes_of, lesson_of, sitting_of
 from minutestream.errors import InputError
 from minutestream.memory.linking import links_of
 from minutestream.memory.state import Memory
-from minutestream.memory.subjects import subject_holding, subjects_around
+from minutestream.memory.subjects import subject_of
+from minutestream.memory.view import View
 from minutestream.schemas.events import Event
 from minutestream.schemas.memory import (
     ChangeReviewed,
-    MeetingLearned,
     MeetingUnlearned,
     MemoryRevoked,
     SubjectWithdrawn,
@@ -36,36 +36,32 @@ def learn(memory: Memory, notice: Event, meeting: str, events: list[Event], enco
 
 def take(memory: Memory, event: Event) -> list[Event]:
     """The event and what follows from it. The subjects are those that someone who may read everything would see."""
-    touched = memory.connected(_touched(memory, event), ())
-    before = subjects_around(memory, touched)
+    before = dict(memory.threads().by_id)
     memory.take(event)
-    after = subjects_around(memory, [*touched, *_touched(memory, event)])
-    changed = [subject for name, subject in after.items() if subject != before.get(name)]
+    threads = memory.threads()
+    # A verdict changes no thread, and so it names its subject.
+    entry = getattr(event.body, "ticket", None) or getattr(event.body, "entry", "")
+    named = threads.of.get(entry.partition("-")[0])
+    changed = (
+        t for name, t in threads.by_id.items() if name == named or (t is not before.get(name) and t != before.get(name))
+    )
+    subjects = [subject_of(memory, thread) for thread in changed if thread.is_subject]
+    gone = (
+        t for name, t in before.items() if t is not (now := threads.by_id.get(name)) and not (now and now.is_subject)
+    )
     return [
         event,
-        *(event.leads_to(SubjectWithdrawn(name), n) for n, name in enumerate(before) if name not in after),
-        *(event.leads_to(subject, n, subject.meetings) for n, subject in enumerate(changed)),
+        *(event.leads_to(SubjectWithdrawn(thread.id), n) for n, thread in enumerate(gone) if thread.is_subject),
+        *(event.leads_to(subject, n, subject.meetings) for n, subject in enumerate(subjects)),
     ]
 
 
-def check(memory: Memory, command: ChangeReviewed | MemoryRevoked, unseen: Collection[str]) -> None:
+def check(view: View, command: ChangeReviewed | MemoryRevoked) -> None:
     """What is hidden from the sender is refused in the same words as what does not exist."""
     name = command.ticket if isinstance(command, ChangeReviewed) else command.entry
-    subject = subject_holding(memory, name, unseen)
+    subject = view.subject_holding(name)
     if isinstance(command, ChangeReviewed):
         if not subject or name not in (ticket.id for ticket in subject.tickets):
             raise InputError(f"there is no change ticket {name!r}. List them with: minutestream review")
     elif not subject or name not in (subject.id, *(fact.id for fact in subject.facts)):
         raise InputError(f"there is no fact, subject or note {name!r}. List them with: minutestream facts")
-
-
-def _touched(memory: Memory, event: Event) -> list[str]:
-    match body := event.body:
-        case MeetingLearned():
-            linked = (name for link in body.links for name in (link.later, link.earlier))
-            return [*memory.statements_of(body.meeting), *linked]
-        case MeetingUnlearned():
-            return memory.statements_of(body.meeting)
-        case ChangeReviewed(ticket=name) | MemoryRevoked(entry=name):
-            return [name.partition("-")[0]]
-    return []

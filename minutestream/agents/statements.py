@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from minutestream.language.asking import terms_of
 from minutestream.language.changes import new_deadline
 from minutestream.language.deadlines import resolve
 from minutestream.language.text import join
@@ -12,7 +13,7 @@ from minutestream.language.wording import as_statement
 from minutestream.models.acts import Acts
 from minutestream.models.heads import Heads
 from minutestream.models.heirs import heir_features
-from minutestream.models.pairs import ACTS
+from minutestream.models.pairs import ACTS, LEAD
 from minutestream.models.remarks import Remarks
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
@@ -22,10 +23,10 @@ from minutestream.schemas.memory import Statement
 from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, evidence_id
 
 ID = 10  # characters
-WORTH_KEEPING = 0.12  # the probability that a sentence says anything of a task or a decision
-STATES = 0.6  # from which one that the minutes lack is a subject of its own
+WORTH_KEEPING = 0.05  # the probability that a sentence says anything of a task or a decision
+STATES = 0.5  # from which one that the minutes lack is a subject of its own
 POSSIBLE_HEIR = 0.08
-LEAD = 2  # sentences
+THIN = 4  # content words; a statement with no more is also found by the sentence before it
 
 Item = ActionRecorded | DecisionRecorded
 
@@ -61,15 +62,19 @@ def statements_of(heads: Heads, sitting: Sitting) -> Iterator[Noted]:
         else:
             items[place] = item
     void = {*sitting.removed, *(d.evidence[0] for d in minutes.decisions if d.status == "superseded" and d.evidence)}
+    wholes = {line: reader.id_at(place) for place, item in items.items() for line in item.evidence}
     for place, sentence in enumerate(sitting.sentences):
         lead = sitting.sentences[max(0, place - LEAD) : place]
         if item := items.get(place):
             yield Noted(_with_item(reader.statement(place), item), sentence.vector, lead)
-        elif sum(remarks[place]) >= WORTH_KEEPING and reader.cite(sentence) not in void:
-            yield Noted(reader.statement(place), sentence.vector, lead)
+        elif reader.weight(place) >= WORTH_KEEPING and reader.cite(sentence) not in void:
+            statement = replace(reader.statement(place), part_of=wholes.get(reader.cite(sentence)))
+            yield Noted(statement, sentence.vector, lead)
     for item in unspoken:
         name = derive_id(sitting.tenant, minutes.meeting, item.id)[:ID]
-        blank = Statement(name, "remark", None, "", item.text, "", None, (), (), None, None, False, 1.0, {})
+        blank = Statement(
+            name, "remark", None, "", item.text, None, (), "", "", None, (), (), None, None, False, 1.0, {}
+        )
         yield Noted(_with_item(blank, item), None)
 
 
@@ -78,6 +83,7 @@ def _with_item(statement: Statement, item: Item) -> Statement:
     confidence = 1.0 if item.edited else statement.confidence
     evidence = item.evidence or statement.evidence
     statement = replace(statement, item=item.id, text=item.text, evidence=evidence, confidence=confidence)
+    statement = replace(statement, terms=" ".join(dict.fromkeys([*statement.terms.split(), *terms_of(item.text)])))
     if isinstance(item, DecisionRecorded):
         is_work = statement.kind == "task" and not item.edited
         return statement if is_work else replace(statement, kind="decision")
@@ -88,6 +94,10 @@ def _with_item(statement: Statement, item: Item) -> Statement:
     if "due_text" in item.edited or (item.due_text and statement.signs.get("due", 0) <= statement.signs.get("task", 0)):
         statement = replace(statement, due=item.due, due_text=item.due_text)
     return replace(statement, kind="task", is_done=item.status == "done")
+
+
+def _terms(*texts: str) -> str:
+    return " ".join(dict.fromkeys(term for text in texts for term in terms_of(text)))
 
 
 class _Reader:
@@ -103,6 +113,13 @@ class _Reader:
 
     def cite(self, sentence: Sentence) -> str:
         return evidence_id(self._sitting.minutes.meeting, sentence.utterance.id)
+
+    def id_at(self, place: int) -> str:
+        sentence = self._sentences[place]
+        return derive_id(self._sitting.tenant, self.cite(sentence), sentence.index)[:ID]
+
+    def weight(self, place: int) -> float:
+        return max(sum(self._remarks[place]), self._acts[place].task / 2, self._acts[place].decision / 2)
 
     def place_of(self, item: Item, taken: Collection[int]) -> int | None:
         words, places = content_words(item.text), self._places.get(item.evidence[0], []) if item.evidence else []
@@ -120,12 +137,15 @@ class _Reader:
         is_new = max(as_task, as_decision) >= STATES and len(sentence.content) > 1
         deadline, lead = new_deadline(sentence.text), self._sentences[max(0, place - LEAD) : place]
         return Statement(
-            id=derive_id(sitting.tenant, self.cite(sentence), sentence.index)[:ID],
+            id=self.id_at(place),
             kind="remark" if not is_new else "task" if as_task > as_decision else "decision",
             item=None,
             text=as_statement(sentence.text),
             said=sentence.text,
-            lead=join(before.text for before in lead),
+            part_of=None,
+            lead=tuple(before.text for before in reversed(lead)),
+            reply=join(after.text for after in self._sentences[place + 1 : place + 2]),
+            terms=_terms(sentence.text, *(before.text for before in lead[-1:] if len(sentence.content) <= THIN)),
             speaker=sentence.speaker,
             evidence=(self.cite(sentence),),
             owners=self._owners(place),
@@ -137,7 +157,7 @@ class _Reader:
         )
 
     def _owners(self, place: int) -> tuple[str, ...]:
-        people = heir_features(self._sentences, self._acts, place, self._sitting.speakers)
+        people = heir_features(self._sentences, self._acts, place, self._sitting.speakers, self._heads.lexicon)
         ranked = sorted(zip(self._heads.heirs(list(people.values())), people, strict=False), reverse=True)
         return tuple(person for likelihood, person in ranked[:3] if likelihood >= POSSIBLE_HEIR)
 
@@ -145,5 +165,8 @@ class _Reader:
         signs = self._remarks[place]._asdict() | {f"act_{name}": getattr(self._acts[place], name) for name in ACTS}
         for reply in self._acts[place + 1 : place + 2]:
             signs |= {"next_refuses": reply.refuses, "next_agrees": max(reply.agrees, reply.accepts)}
-        signs["goes_on"] = float(self._sentences[place].index > 0)
+        for back in range(1, min(place, LEAD) + 1):
+            before = self._sentences[place - back]
+            signs[f"weight_{back}"] = min(1, sum(self._remarks[place - back]))
+            signs[f"same_voice_{back}"] = float(before.speaker == self._sentences[place].speaker)
         return {name: round(value, 2) for name, value in signs.items() if value >= 0.005}

@@ -9,7 +9,7 @@ from minutestream.language.asking import stem
 from minutestream.memory.index import Index
 from minutestream.models.heads import Heads
 from minutestream.models.search import Query
-from minutestream.models.vectors import unpack_rows
+from minutestream.models.vectors import unpack
 from minutestream.schemas.events import Event
 from minutestream.schemas.memory import Episode, EpisodesIndexed, MeetingUnlearned
 
@@ -35,7 +35,7 @@ class Episodes:
         elif isinstance(body, EpisodesIndexed) and body.encoder == self._heads.encoder:
             places = [Place(body.meeting, number, episode) for number, episode in enumerate(body.episodes)]
             terms = (episode.terms.split() for episode in body.episodes)
-            self._index.put(body.meeting, places, unpack_rows(body.vectors, len(places)), terms)
+            self._index.put(body.meeting, places, unpack(body.vectors, len(places), 1)[:, 0], terms)
 
     def closest(self, query: Query, unseen: Collection[str], count: int) -> list[Place]:
         shown, wanted = self._index.without(unseen), (query.vectors[0] + query.subject) / 2 - self._heads.centre

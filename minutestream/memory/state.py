@@ -2,11 +2,13 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
-from minutestream.language.asking import terms_of
+import numpy as np
+
 from minutestream.memory.index import Index
+from minutestream.memory.threads import Threads
 from minutestream.models.heads import Heads
 from minutestream.models.pairs import Heard
 from minutestream.models.vectors import unpack
@@ -21,7 +23,7 @@ from minutestream.schemas.memory import (
 )
 
 TYPES = ("meeting.learned", "meeting.unlearned", "change.reviewed", "memory.revoked")
-LINKED = 0.4  # the probability from which a statement is taken to be about an earlier one's subject
+HELD_VIEWS = 8
 
 
 class Review(NamedTuple):
@@ -40,6 +42,7 @@ class Memory:
         self.reviews: dict[str, Review] = {}  # by ticket
         self.revoked: set[str] = set()
         self._places: dict[str, int] = {}  # of each statement within its meeting
+        self._threads: dict[frozenset[str], tuple[Threads, set[str]]] = {}  # by what is unseen; with its meetings
         self._index, self._unindexed = Index[Heard](), dict[str, None]()
 
     def take(self, event: Event) -> None:
@@ -53,14 +56,15 @@ class Memory:
                 self.reviews[body.ticket] = Review(body.verdict, event.actor)
             case MemoryRevoked():
                 self.revoked.add(body.entry)
+                self._threads = {}
 
     @property
     def index(self) -> Index[Heard]:
         """Made when it is first needed. The vectors of another encoder cannot be compared, and are left out."""
         for lesson in filter(None, map(self.lessons.get, self._unindexed)):
             if heard := [self.heard[said.id] for said in lesson.statements if lesson.encoder == self.heads.encoder]:
-                terms = (terms_of(f"{one.statement.text} {one.statement.said}") for one in heard)
-                self._index.put(lesson.meeting, heard, unpack(lesson.vectors, len(heard))[:, 0], terms)
+                terms = (one.statement.terms.split() for one in heard)
+                self._index.put(lesson.meeting, heard, np.stack([one.vectors[0] for one in heard]), terms)
         self._unindexed = {}
         return self._index
 
@@ -70,15 +74,17 @@ class Memory:
     def order(self, statement: str) -> tuple[dt.date, dt.datetime, str, int]:
         return *order_of(self.lessons[self.heard[statement].meeting]), self._places[statement]
 
-    def connected(self, statements: Iterable[str], unseen: Collection[str]) -> list[str]:
-        """With all that are linked to them, in the order spoken. No other statement bears on their subjects."""
-        found, frontier = set[str](), list(statements)
-        while frontier:
-            name = frontier.pop()
-            if name not in found and name in self.heard and self.heard[name].meeting not in unseen:
-                found.add(name)
-                frontier += [other for other, link in self.links.get(name, {}).items() if link.about >= LINKED]
-        return sorted(found, key=self.order)
+    def threads(self, unseen: Collection[str] = ()) -> Threads:
+        """They are gathered again only where a meeting has changed, or one has come in that is not the latest."""
+        threads, gathered = self._threads.pop(view := frozenset(unseen), None) or (None, set[str]())
+        seen = sorted((lesson for name, lesson in self.lessons.items() if name not in view), key=order_of)
+        if threads is None or any(lesson.meeting not in gathered for lesson in seen[: len(gathered)]):
+            threads, gathered = Threads(self.links, self.revoked), set()
+        for lesson in seen[len(gathered) :]:
+            threads.extend(self.heard[statement.id] for statement in lesson.statements)
+            gathered.add(lesson.meeting)
+        self._threads = dict([*self._threads.items(), (view, (threads, gathered))][-HELD_VIEWS:])
+        return threads
 
     def _add(self, lesson: MeetingLearned) -> None:
         self.lessons[lesson.meeting], self._unindexed[lesson.meeting] = lesson, None
@@ -92,6 +98,8 @@ class Memory:
             self.links[link.later][link.earlier] = self.links[link.earlier][link.later] = link
 
     def _drop(self, meeting: str) -> None:
+        if meeting in self.lessons:
+            self._threads = {}
         for name in self.statements_of(meeting):
             for owner in self.heard[name].statement.owners:
                 self.by_owner[owner].discard(name)
@@ -108,7 +116,7 @@ def order_of(lesson: MeetingLearned) -> tuple[dt.date, dt.datetime, str]:
 
 
 def heard_in(lesson: MeetingLearned, heads: Heads) -> list[Heard]:
-    vectors = unpack(lesson.vectors, len(lesson.statements))
+    vectors = unpack(lesson.vectors, len(lesson.statements), 3)
     return [
         Heard(statement, lesson.meeting, lesson.date, lesson.speakers, meanings, heads.lexicon)
         for statement, meanings in zip(lesson.statements, vectors, strict=True)

@@ -1,6 +1,7 @@
 """Memory as one reader sees it on one day: what is hidden or later is as if it had never been learned."""
 
 import datetime as dt
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -12,13 +13,14 @@ from minutestream.language.identity import is_label
 from minutestream.language.text import has_han
 from minutestream.memory.linking import people_among
 from minutestream.memory.state import Memory, order_of
-from minutestream.memory.subjects import subjects_around
+from minutestream.memory.subjects import subject_of
+from minutestream.memory.threads import Threads
 from minutestream.models.pairs import Heard, Wording, asks_features
 from minutestream.models.search import Query
 from minutestream.models.vectors import Vectors
 from minutestream.schemas.memory import SubjectRecorded
 
-ASKED_ABOUT = 0.4  # the probability from which a question is taken to be about a subject
+ASKED_ABOUT = 0.3  # the probability from which a question is taken to be about a subject
 COMPARED = 15  # statements, by each way of finding them
 MOST_NEIGHBOURS = 40  # statements of one entity, the latest first
 
@@ -43,19 +45,29 @@ class View:
         seen = (lesson for lesson in self.memory.lessons.values() if lesson.meeting not in self.unseen)
         return [lesson.meeting for lesson in sorted(seen, key=order_of)[-count:]]
 
+    @cached_property
+    def _threads(self) -> Threads:
+        return self.memory.threads(self.unseen)
+
     def subjects(self, statements: Iterable[str] | None = None) -> list[SubjectRecorded]:
         """Those that hold any of the statements, or else all. The one that was spoken of last comes first."""
-        wanted = set(self.memory.heard if statements is None else statements)
-        found = (s for s in subjects_around(self.memory, wanted, self.unseen).values() if wanted & {*s.statements})
+        of, by_id = self._threads.of, self._threads.by_id
+        names = by_id if statements is None else {of[name] for name in statements if name in of}
+        found = (subject_of(self.memory, by_id[name]) for name in names if by_id[name].is_subject)
         return sorted(found, key=lambda subject: self.memory.order(subject.statements[-1]), reverse=True)
+
+    def subject_holding(self, entry: str) -> SubjectRecorded | None:
+        """By the id of a fact, a ticket or the subject, each of which begins with that of a statement."""
+        return next(iter(self.subjects([entry.partition("-")[0]])), None)
 
     def asked_about(self, query: Query, least: float) -> list[tuple[float, SubjectRecorded]]:
         """Each with its likelihood, the best first."""
-        rows = list(self.compared(query))
-        likelihoods = self.memory.heads.asks_about([features for _, features in rows])
-        likely = {heard.statement.id: p for (heard, _), p in zip(rows, likelihoods, strict=False) if p >= least}
-        found = [(max(likely.get(name, 0) for name in s.statements), s) for s in self.subjects(likely)]
-        return sorted(found, key=lambda pair: -pair[0])
+        rows, by_thread = list(self.compared(query)), defaultdict[str, float](float)
+        for (heard, _), odds in zip(rows, self.memory.heads.asks_about([row for _, row in rows]), strict=False):
+            by_thread[self._threads.of.get(heard.statement.id, "")] += odds
+        total = 1 + sum(by_thread.values())
+        likely = self.subjects(name for name, odds in by_thread.items() if odds / total >= least)
+        return sorted(((by_thread[subject.id] / total, subject) for subject in likely), key=lambda pair: -pair[0])
 
     def compared(self, query: Query) -> Iterator[tuple[Heard, Vectors]]:
         heads, index, asked = self.memory.heads, self.memory.index, query.asked

@@ -1,5 +1,6 @@
 """The trained heads. They are small, ship in the package, and fit only the encoder that they were trained on."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -108,15 +109,15 @@ class Heads:
 
     def heirs(self, people: Sequence[Vectors]) -> list[float]:
         """For each person, the probability that the sentence gives them the work."""
-        return [row[0] for row in _likelihoods(self._heir, people)]
+        return [float(sigmoid(row[0])) for row in _outputs(self._heir, people)]
 
     def pairs(self, pairs: Sequence[Vectors]) -> list[list[float]]:
-        """For each pair of statements, the probabilities that a link holds."""
-        return _likelihoods(self._pair, pairs)
+        """For each pair of statements, the odds that they have one subject, and then a link's probabilities."""
+        return [[math.exp(row[0]), *sigmoid(row[1:]).tolist()] for row in _outputs(self._pair, pairs)]
 
-    def asks_about(self, subjects: Sequence[Vectors]) -> list[float]:
-        """For each subject, the probability that the question is about it."""
-        return [row[0] for row in _likelihoods(self._asks, subjects)]
+    def asks_about(self, statements: Sequence[Vectors]) -> list[float]:
+        """For each statement, the odds that the question is about its subject, against being about none."""
+        return [math.exp(row[0]) for row in _outputs(self._asks, statements)]
 
     def keeps(self, clauses: Sequence[str]) -> list[float]:
         """For each clause of a statement, the probability that its item needs it."""
@@ -164,11 +165,11 @@ def _logits(members: Sequence[Weights], rows: Sequence[Vectors]) -> Vectors:
     return np.asarray(np.mean([judge(member, features)[:, 0] for member in members], axis=0))
 
 
-def _likelihoods(members: Sequence[Weights], rows: Sequence[Vectors]) -> list[list[float]]:
+def _outputs(members: Sequence[Weights], rows: Sequence[Vectors]) -> list[Vectors]:
     """None, where there is nothing to judge or the head was not trained."""
     if not (members and rows):
         return []
-    return list(sigmoid(np.mean([judge(member, np.stack(rows)) for member in members], axis=0)).tolist())
+    return list(np.mean([judge(member, np.stack(rows)) for member in members], axis=0).clip(-30, 30))
 
 
 def _members(weights: Mapping[str, Array], head: str) -> list[Weights]:

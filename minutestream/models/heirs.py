@@ -1,5 +1,6 @@
 """What the heir head sees of each person, to judge whom a sentence gives work to."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -9,6 +10,7 @@ from minutestream.language.changes import cues_in, possible_names
 from minutestream.language.people import is_promise, is_request, mention_of
 from minutestream.models.acts import Acts
 from minutestream.models.sentence import Sentence
+from minutestream.models.titles import Lexicon
 from minutestream.models.vectors import Vectors
 
 _BEFORE = (
@@ -30,7 +32,7 @@ _TAKES = re.compile(
 
 
 def heir_features(
-    sentences: Sequence[Sentence], acts: Sequence[Acts], place: int, speakers: Mapping[str, str]
+    sentences: Sequence[Sentence], acts: Sequence[Acts], place: int, speakers: Mapping[str, str], lexicon: Lexicon
 ) -> dict[str, Vectors]:
     """For the people who speak or are named about there."""
     said, before, after = sentences[place], sentences[max(0, place - 2) : place], sentences[place + 1 : place + 3]
@@ -48,6 +50,7 @@ def heir_features(
         named = [any(mention_of(name, s.text) for s in part) for part in (before[-1:], before, after[:1])]
         spoke = [any(s.speaker == person for s in part) for part in (before[-1:], before, after)]
         own = [is_speaker, replies, name not in names, *of_reply, *named, *spoke, *_how_named(name, said.text)]
+        own += [(name not in names) * math.log1p(lexicon.get(name.lower(), (0,))[0]) / 2, said.text.startswith(name)]
         rows[person] = np.array([*own, *of_sentence, *(value * is_speaker for value in of_sentence)], np.float32)
     return rows
 

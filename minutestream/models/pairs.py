@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from collections import ChainMap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from minutestream.language.changes import cues_in
 from minutestream.language.claims import denies, numbers_in
 from minutestream.language.deadlines import find_deadline
 from minutestream.language.people import mention_of, without_mentions
+from minutestream.language.pronouns import points_back
 from minutestream.language.text import has_han, language_of
 from minutestream.language.vocabulary import words_of
 from minutestream.models.remarks import Remarks
@@ -21,7 +23,9 @@ from minutestream.models.vectors import Vectors, cosine
 from minutestream.schemas.memory import Statement
 
 ACTS = ("task", "decision", "hands_over", "reverses", "dropped", "refuses", "agrees")
-SIGNS = (*Remarks._fields, *(f"act_{name}" for name in ACTS), "next_refuses", "next_agrees", "goes_on")
+LEAD = 4  # sentences before a statement, among which its subject is often named
+SIGNS = (*Remarks._fields, *(f"act_{name}" for name in ACTS), "next_refuses", "next_agrees")
+SIGNS += tuple(f"{name}_{back}" for name in ("weight", "same_voice") for back in range(1, LEAD + 1))
 
 Weighed = Mapping[str, float]  # words or parts of words, each with its rarity
 
@@ -36,9 +40,15 @@ class Wording:
         words, parts = dict[str, float](), dict[str, float]()
         for key in (word.key for word in words_of(text) if word.is_content):
             words[stem(key)] = rarity = 1 / (1 + math.log1p(lexicon.get(key, (0,))[0]) / 3)
-            pieces = key if has_han(key) else [key[:4]]
+            pieces = list(key) if has_han(key) else [f" {key} "[at : at + 4] for at in range(max(1, len(key) - 1))]
             parts |= dict.fromkeys(pieces, rarity / len(pieces))
         return cls(words, parts)
+
+    @classmethod
+    def joined(cls, *wordings: "Wording") -> "Wording":
+        return cls(
+            dict(ChainMap(*(dict(w.words) for w in wordings))), dict(ChainMap(*(dict(w.parts) for w in wordings)))
+        )
 
     def shared(self, other: "Wording") -> list[float]:
         """How much is shared, and what share that is of each side."""
@@ -57,8 +67,14 @@ class Heard:
     meeting: str
     date: dt.date
     speakers: Collection[str]
-    vectors: Vectors  # its meaning and that of its lead, less what all talk has in common
+    vectors: Vectors  # the meanings of it, the sentence before and its lead, less what all talk has in common
     lexicon: Lexicon
+
+    @property
+    def directions(self) -> Vectors:
+        """Unit vectors: those three, and it together with the sentence before."""
+        rows = np.vstack([self.vectors, self.vectors[0] + self.vectors[1]])
+        return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6))
 
     @cached_property
     def core(self) -> str:
@@ -71,15 +87,32 @@ class Heard:
         return Wording.of(self.core, self.lexicon)
 
     @cached_property
+    def around(self) -> list[Wording]:
+        """Each sentence of its lead, and the reply."""
+        texts = [*(*self.statement.lead, *[""] * LEAD)[:LEAD], self.statement.reply]
+        return [Wording.of(self._bare(text), self.lexicon) for text in texts]
+
+    @cached_property
     def lead(self) -> Wording:
-        return Wording.of(self._bare(self.statement.lead), self.lexicon)
+        return Wording.joined(*self.around[:2])
+
+    @cached_property
+    def whole(self) -> Wording:
+        return Wording.joined(self.wording, *self.around[:2])
 
     @cached_property
     def alone(self) -> list[float]:
         statement = self.statement
         signs = [math.sqrt(statement.signs.get(name, 0.0)) for name in SIGNS]
         form = [statement.kind == "task", statement.kind == "decision", statement.due_text is not None]
-        return [*form, math.log1p(len(self.wording.words)), has_han(statement.said), *signs]
+        return [
+            *form,
+            statement.part_of is not None,
+            points_back(statement.said),
+            math.log1p(len(self.wording.words)),
+            has_han(statement.said),
+            *signs,
+        ]
 
     def _bare(self, text: str) -> str:
         deadline = find_deadline(text)
@@ -89,20 +122,22 @@ class Heard:
 def pair_features(later: Heard, earlier: Heard, people: Mapping[str, str]) -> Vectors:
     """`people` gives the person behind each name."""
     new, old = later.statement, earlier.statement
-    likeness = [2 * cosine(one, other) for one in later.vectors for other in earlier.vectors]
-    likeness += [2 * cosine(later.vectors.sum(axis=0), earlier.vectors[0])]
-    for ours, theirs in (
-        (later.wording, earlier.wording),
-        (later.lead, earlier.wording),
-        (later.wording, earlier.lead),
-    ):
-        likeness += ours.shared(theirs)
+    likeness = (2 * later.directions @ earlier.directions.T).ravel().tolist()
+    for ours in (later.wording, *later.around):
+        likeness += ours.shared(earlier.wording)
+    for ours in (later.wording, later.lead):
+        likeness += ours.shared(earlier.lead)
+    likeness += later.whole.shared(earlier.whole)
+    likeness += [
+        math.log1p(sum(rarity for word, rarity in later.wording.words.items() if word not in earlier.whole.words))
+    ]
+    before_it = " ".join(new.lead[:2])
     owner, heir = (people[said.owners[0]] if said.owners else None for said in (old, new))
     there, here = ({people[name] for name in side.speakers} for side in (earlier, later))
     called = [name for name, person in people.items() if person == owner]
     who = [
         owner is not None and people.get(new.speaker or "") == owner,
-        *(any(mention_of(name, text) for name in called) for text in (new.said, new.lead)),
+        *(any(mention_of(name, text) for name in called) for text in (new.said, before_it)),
         heir is not None and heir == owner,
         heir is not None and heir != owner,
         len(here & there) / max(1, min(len(here), len(there))),
@@ -112,15 +147,20 @@ def pair_features(later: Heard, earlier: Heard, people: Mapping[str, str]) -> Ve
     numbers, before = numbers_in(later.core), numbers_in(earlier.core)
     what = [bool(numbers & before), bool(numbers - before), bool(before - numbers), bool(before and numbers - before)]
     what += [denies(new.said), denies(old.said), language_of(new.said) != language_of(old.said)]
-    form = [new.said.endswith(("?", "？")), new.lead.endswith(("?", "？")), *cues_in(new.said), *cues_in(new.lead)]
+    form = [
+        new.said.endswith(("?", "？")),
+        "?" in before_it or "？" in before_it,
+        *cues_in(new.said),
+        *cues_in(before_it),
+    ]
     return np.array([*likeness, *who, *when, *what, *form, *later.alone, *earlier.alone], np.float32)
 
 
 def asks_features(question: Wording, vectors: Vectors, wants: list[bool], is_han: bool, heard: Heard) -> Vectors:
     """`vectors` are the question's meaning and that of its subject words, centred as the statement's are."""
-    both = Wording({**heard.lead.words, **heard.wording.words}, {**heard.lead.parts, **heard.wording.parts})
-    likeness = [2 * cosine(one, other) for one in vectors for other in (*heard.vectors, heard.vectors.sum(axis=0))]
+    both, likeness = heard.whole, [2 * cosine(one, other) for one in vectors for other in heard.directions]
     likeness += [*question.shared(heard.wording), *question.shared(heard.lead), *question.shared(both)]
     unsaid = [rarity for word, rarity in question.words.items() if word not in both.words]
-    form = [math.log1p(sum(unsaid)), max(unsaid, default=0), math.log1p(len(question.words))]
+    left = sum(rarity for word, rarity in heard.wording.words.items() if word not in question.words)
+    form = [math.log1p(sum(unsaid)), max(unsaid, default=0), math.log1p(left), math.log1p(len(question.words))]
     return np.array([*likeness, *form, *wants, is_han != has_han(heard.statement.said), *heard.alone], np.float32)

@@ -12,13 +12,8 @@ def pack(vectors: Vectors) -> bytes:
     return vectors.astype(_STORED).tobytes()
 
 
-def unpack(data: bytes, rows: int) -> Vectors:
-    return np.frombuffer(data, _STORED).astype(np.float32).reshape(rows, 2, -1 if rows else 0)
-
-
-def unpack_rows(data: bytes, rows: int) -> Vectors:
-    """Where each has one vector, and not two."""
-    return np.frombuffer(data, _STORED).astype(np.float32).reshape(rows, -1 if rows else 0)
+def unpack(data: bytes, rows: int, each: int = 2) -> Vectors:
+    return np.frombuffer(data, _STORED).astype(np.float32).reshape(rows, each, -1 if rows else 0)
 
 
 def cosine(one: Vectors, other: Vectors) -> float:

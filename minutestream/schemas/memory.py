@@ -52,7 +52,10 @@ class Statement:
     item: str | None  # in the minutes
     text: str
     said: str
-    lead: str  # what was said just before
+    part_of: str | None  # the statement of an item that cites this one too
+    lead: tuple[str, ...]  # the sentences before it, the nearest first
+    reply: str  # the one after it
+    terms: str  # by which it is found, with spaces between them
     speaker: str | None
     evidence: tuple[str, ...]
     owners: tuple[str, ...]  # who could be meant to have it, the likeliest first
@@ -65,11 +68,11 @@ class Statement:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """The probability that a later statement is about an earlier one's subject and, if so, that of each change."""
+    """The odds that a later statement is about an earlier one's subject and, if so, the probability of each change."""
 
     later: str
     earlier: str
-    about: float
+    odds: float
     owner: float
     due: float
     done: float
@@ -89,7 +92,7 @@ class MeetingLearned:
     encoder: str
     statements: tuple[Statement, ...]
     links: tuple[Link, ...]
-    vectors: bytes  # little-endian float16: for each statement its meaning, and then that of its lead
+    vectors: bytes  # little-endian float16: for each statement, the meanings of it, the sentence before, and its lead
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,6 @@ from minutestream.errors import InputError
 from minutestream.language.asking import terms_of
 from minutestream.language.people import mentioned_speakers
 from minutestream.memory.notes import Note, note_of
-from minutestream.memory.subjects import subject_holding
 from minutestream.memory.view import Entity, View
 from minutestream.runs.library import Library, Opened
 from minutestream.schemas.events import Event, Key, received
@@ -74,7 +73,7 @@ class Remembered:
         self._check(verdicts)
         self._command(verdicts)
         with self.opened() as (view, _, _):
-            subjects = (subject_holding(view.memory, verdict.ticket, view.unseen) for verdict in verdicts)
+            subjects = (view.subject_holding(verdict.ticket) for verdict in verdicts)
             return list(dict.fromkeys(filter(None, subjects)))
 
     def revoke(self, revoked: MemoryRevoked) -> None:
@@ -97,7 +96,7 @@ class Remembered:
     def _check(self, commands: Sequence[ChangeReviewed | MemoryRevoked]) -> None:
         with self.opened() as (view, _, _):
             for command in commands:
-                check(view.memory, command, view.unseen)
+                check(view, command)
 
     def _command(self, bodies: Sequence[MemoryCommand]) -> list[Event]:
         now, user = dt.datetime.now(dt.UTC), self._settings.user

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from minutestream.agents import memory as agent
 from minutestream.memory import notes, state
+from minutestream.memory.view import View
 from minutestream.render.minutes import NEEDED_TYPES
 from minutestream.schemas.events import Event, Key, received
 from minutestream.schemas.memory import ChangeReviewed, MeetingChanged, MemoryRevoked
@@ -61,7 +62,7 @@ class Remembering:
             yield from agent.learn(self._memory(event.key), event, body.meeting, events, self._step.encoder.encode)
         elif isinstance(body, ChangeReviewed | MemoryRevoked) and not self._revokes_a_note(event, batch):
             unseen = self._reader.standings(event.tenant).hidden_from(event.actor)
-            agent.check(memory := self._memory(event.key), body, unseen)
+            agent.check(View(memory := self._memory(event.key), unseen), body)
             yield from agent.take(memory, event)
         else:
             yield event

@@ -1,0 +1,83 @@
+"""Gather statements into threads, one for each subject. A statement joins an earlier thread, or begins its own."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from minutestream.models.pairs import Heard
+from minutestream.schemas.memory import Link, Statement
+
+# Probabilities. A wrong ticket costs a glance and a missed one misleads, so a change is proposed early.
+CHANGES = 0.25
+ABOUT = 0.4
+MERGES = 0.75  # from which a task or decision that changes nothing is an earlier one, and not new
+COULD_STATE = 0.03  # from which a remark may turn out to have begun a subject, when a later meeting changes it
+
+
+class Mention(NamedTuple):
+    heard: Heard
+    about: float
+    link: Link  # the strongest to the thread
+
+    @property
+    def is_change(self) -> bool:
+        link = self.link
+        return self.about * max(link.owner, link.due, link.done + link.dropped, link.outcome) >= CHANGES
+
+
+@dataclass(frozen=True)
+class Thread:
+    first: Heard
+    parts: tuple[Heard, ...] = ()  # other sentences of the same item
+    mentions: tuple[Mention, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.first.statement.id
+
+    @property
+    def is_subject(self) -> bool:
+        """Passing talk is not kept as a fact, unless it has mattered since."""
+        return self.first.statement.kind != "remark" or any(mention.is_change for mention in self.mentions)
+
+
+class Threads:
+    def __init__(self, links: Mapping[str, Mapping[str, Link]], revoked: Collection[str]) -> None:
+        self.by_id: dict[str, Thread] = {}
+        self.of: dict[str, str] = {}  # each statement's thread
+        self._links, self._revoked = links, revoked
+
+    def extend(self, meeting: Iterable[Heard]) -> None:
+        """Meetings come in the order of their dates."""
+        for heard in sorted(meeting, key=lambda heard: heard.statement.part_of is not None):
+            said, (name, mention) = heard.statement, self._likeliest(heard)
+            if said.id in self._revoked or said.part_of in self._revoked:
+                continue
+            if mention and mention.about >= (ABOUT if mention.is_change or said.kind == "remark" else MERGES):
+                known = self.by_id[name]
+                self._put(said, Thread(known.first, known.parts, (*known.mentions, mention)))
+            elif said.part_of in self.of:
+                known = self.by_id[self.of[said.part_of]]
+                self._put(said, Thread(known.first, (*known.parts, heard), known.mentions))
+            elif said.kind != "remark" or states(said) >= COULD_STATE:
+                self._put(said, Thread(heard))
+
+    def _put(self, said: Statement, thread: Thread) -> None:
+        self.by_id[thread.id], self.of[said.id] = thread, thread.id
+
+    def _likeliest(self, heard: Heard) -> tuple[str, Mention | None]:
+        """The links compete with each other and with there being none, whose odds are 1. Only those seen count."""
+        name, by_thread = heard.statement.id, defaultdict[str, list[Link]](list)
+        for link in self._links.get(name, {}).values():
+            if link.later == name and link.earlier in self.of:
+                by_thread[self.of[link.earlier]].append(link)
+        if not (odds := {thread: sum(link.odds for link in links) for thread, links in by_thread.items()}):
+            return "", None
+        best = max(sorted(odds), key=odds.__getitem__)
+        strongest = max(by_thread[best], key=lambda link: link.odds)
+        return best, Mention(heard, round(odds[best] / (1 + sum(odds.values())), 3), strongest)
+
+
+def states(said: Statement) -> float:
+    return max(said.signs.get(name, 0) for name in ("task", "decision", "owner", "outcome", "act_task", "act_decision"))
