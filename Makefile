@@ -31,6 +31,8 @@ lint: install
 benchmark: install
 	$(BIN)/python -m benchmarks.cold_start
 	$(BIN)/python -m benchmarks.questions
+	$(BIN)/python -m benchmarks.memory
+	$(BIN)/python -m benchmarks.history
 
 kafka:
 	@$(PYTHON) -m tools.kafka

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from minutestream.language.cues import is_unsure, takes_back
+from minutestream.language.cues import announces_decision, is_unsure, takes_back
 from minutestream.language.deadlines import Deadline
 from minutestream.language.people import is_promise, is_request, name_given_work, named_speaker
 from minutestream.language.vocabulary import content_words
@@ -41,6 +41,8 @@ class Exchange:
 
     def states(self, kind: Kind) -> bool:
         likelihood: float = getattr(self.acts, kind)
+        if kind == "decision" and len(self.sentence.content) > 1 and announces_decision(self.sentence.text):
+            return True
         if likelihood < STATES[kind] or not self.sentence.content:
             return False
         if kind == "question":

@@ -25,7 +25,8 @@ from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, evide
 ID = 10  # characters
 WORTH_KEEPING = 0.05  # the probability that a sentence says anything of a task or a decision
 STATES = 0.5  # from which one that the minutes lack is a subject of its own
-POSSIBLE_HEIR = 0.08
+IN_THE_MINUTES = 0.5  # the least confidence in an item
+POSSIBLE_HEIR = 0.01
 THIN = 4  # content words; a statement with no more is also found by the sentence before it
 
 Item = ActionRecorded | DecisionRecorded
@@ -80,7 +81,7 @@ def statements_of(heads: Heads, sitting: Sitting) -> Iterator[Noted]:
 
 def _with_item(statement: Statement, item: Item) -> Statement:
     """The minutes' words stand over the sentence's, and a person's edits over both."""
-    confidence = 1.0 if item.edited else statement.confidence
+    confidence = 1.0 if item.edited else max(statement.confidence, IN_THE_MINUTES)
     evidence = item.evidence or statement.evidence
     statement = replace(statement, item=item.id, text=item.text, evidence=evidence, confidence=confidence)
     statement = replace(statement, terms=" ".join(dict.fromkeys([*statement.terms.split(), *terms_of(item.text)])))
@@ -89,7 +90,8 @@ def _with_item(statement: Statement, item: Item) -> Statement:
         return statement if is_work else replace(statement, kind="decision")
     named = (item.owner,) if item.owner else ()
     is_handover = statement.signs.get("owner", 0) > statement.signs.get("task", 0)
-    owners = (*statement.owners, *named) if is_handover else (*named, *statement.owners) if named else ()
+    owners = (*statement.owners, *named) if is_handover else (*named, *statement.owners)
+    statement = replace(statement, signs={**statement.signs, "heir": 1.0}) if named else statement
     statement = replace(statement, owners=named if "owner" in item.edited else tuple(dict.fromkeys(owners)))
     if "due_text" in item.edited or (item.due_text and statement.signs.get("due", 0) <= statement.signs.get("task", 0)):
         statement = replace(statement, due=item.due, due_text=item.due_text)
@@ -136,6 +138,7 @@ class _Reader:
         as_task, as_decision = remarks.task + remarks.owner, remarks.decision + remarks.outcome
         is_new = max(as_task, as_decision) >= STATES and len(sentence.content) > 1
         deadline, lead = new_deadline(sentence.text), self._sentences[max(0, place - LEAD) : place]
+        heirs = self._heirs(place)
         return Statement(
             id=self.id_at(place),
             kind="remark" if not is_new else "task" if as_task > as_decision else "decision",
@@ -148,18 +151,18 @@ class _Reader:
             terms=_terms(sentence.text, *(before.text for before in lead[-1:] if len(sentence.content) <= THIN)),
             speaker=sentence.speaker,
             evidence=(self.cite(sentence),),
-            owners=self._owners(place),
+            owners=tuple(person for _, person in heirs),
             due=resolve(deadline.words, sitting.minutes.date) if deadline else None,
             due_text=deadline.words if deadline else None,
             is_done=False,
             confidence=round(min(0.95, max(sum(remarks), acts.task, acts.decision)), 2),
-            signs=self._signs(place),
+            signs=self._signs(place) | {"heir": round(heirs[0][0], 2) if heirs else 0.0},
         )
 
-    def _owners(self, place: int) -> tuple[str, ...]:
+    def _heirs(self, place: int) -> list[tuple[float, str]]:
         people = heir_features(self._sentences, self._acts, place, self._sitting.speakers, self._heads.lexicon)
         ranked = sorted(zip(self._heads.heirs(list(people.values())), people, strict=False), reverse=True)
-        return tuple(person for likelihood, person in ranked[:3] if likelihood >= POSSIBLE_HEIR)
+        return [(likelihood, person) for likelihood, person in ranked[:3] if likelihood >= POSSIBLE_HEIR]
 
     def _signs(self, place: int) -> dict[str, float]:
         signs = self._remarks[place]._asdict() | {f"act_{name}": getattr(self._acts[place], name) for name in ACTS}

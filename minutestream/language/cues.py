@@ -43,11 +43,30 @@ _UNSURE = re.compile(
     r"|再[说說看议]|待定|先[放搁记]",
     re.IGNORECASE,
 )
+_ANNOUNCES = re.compile(
+    r"(?:^|[.,;] )(?:(?:so|and|okay|ok|right|good|then),? )*(?:"
+    r"(?:we|the (?:board|committee|team))(?:'ve| have| has)?(?: now| all| also)? "
+    r"(?:(?:decided|agreed|resolved|settled) (?:to|that|on|upon)|chosen|picked(?! up)|selected)"
+    r"|it(?:'s| is| was) (?:decided|agreed|resolved) (?:to|that)|(?:the|our) (?:final )?decision is"
+    r"|(?:decision|decided|resolved):) \w"
+    r"|(?:^|[，。])那?(?:我[们們]|咱们?|[会會][议議]|大家)(?:已[经經]?|最[终終后後]|一致|正式)?[决決]定(?![一不的权了])[^。]{3}",
+    re.IGNORECASE,
+)
+_NOT_THIS_MEETING = re.compile(
+    r"\b(?:last (?:time|week|month|year|meeting)|previous\w*|earlier|originally|ago|if|whether)\b|[?？吗]"
+    r"|上次|上[周个]|之前|当时|如果|是否|要不要",
+    re.IGNORECASE,
+)
 _LINKS = ("of", "and", "for", "the", "的", "和")
 
 
 def takes_back(text: str) -> bool:
     return _TAKES_BACK.search(text) is not None
+
+
+def announces_decision(text: str) -> bool:
+    """In so many words, so that it needs nobody's assent."""
+    return _ANNOUNCES.search(text.replace("’", "'")) is not None and not _NOT_THIS_MEETING.search(text)
 
 
 def is_unsure(text: str) -> bool:

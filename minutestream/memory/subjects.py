@@ -8,11 +8,13 @@ from typing import Literal
 from minutestream.language.identity import People, is_label
 from minutestream.language.undertakings import undertakings_in
 from minutestream.memory.state import Memory
-from minutestream.memory.threads import CHANGES, Mention, Thread
+from minutestream.memory.threads import CHANGED, Mention, Thread
 from minutestream.memory.versions import Claim, Versions
 from minutestream.schemas.memory import Attribute, Link, Statement, SubjectRecorded
 
 CONFIRMS = 0.7  # the probability from which a mention that changes nothing counts as a confirmation
+OWNS = 0.3  # from which the likeliest person is a new task's owner
+HANDS_OVER = 0.6  # from which a sentence that seems to name the old owner must mean someone else
 
 Kind = Literal["task", "decision"]
 
@@ -41,14 +43,14 @@ def _kind(thread: Thread) -> Kind:
     as_task = first.signs.get("task", 0) + first.signs.get("owner", 0) + (first.kind == "task") / 2
     as_decision = first.signs.get("decision", 0) + first.signs.get("outcome", 0) + (first.kind == "decision") / 2
     for _, about, link in thread.mentions:
-        as_task, as_decision = as_task + about * (link.owner + link.done), as_decision + about * link.outcome
+        as_task, as_decision = as_task + 2 * about * (link.owner + link.done), as_decision + 2 * about * link.outcome
     return "task" if as_task > as_decision else "decision"
 
 
 def _stated(said: Statement, kind: Kind) -> Iterator[tuple[Attribute, str]]:
     if kind == "task":
         yield "status", "done" if said.is_done else "open"
-        yield from (("owner", owner) for owner in said.owners[:1])
+        yield from (("owner", owner) for owner in said.owners[:1] if said.signs.get("heir", 1) >= OWNS)
         yield from (("due", due) for due in _due(said))
     else:
         yield "outcome", said.text
@@ -58,8 +60,8 @@ def _stated(said: Statement, kind: Kind) -> Iterator[tuple[Attribute, str]]:
 def _claims(mention: Mention, kind: Kind, versions: Versions) -> list[Claim]:
     (heard, about, link), said = mention, mention.heard.statement
     changes = _of_task(said, link, versions) if kind == "task" else _of_decision(said, link)
-    proposed = [Claim(heard, name, value, about * p, is_change=True) for name, value, p in changes]
-    if (proposed := [claim for claim in proposed if claim.confidence >= CHANGES]) or about < CONFIRMS:
+    proposed = [Claim(heard, name, value, about * p, is_change=True) for name, value, p in changes if p >= CHANGED]
+    if proposed or about < CONFIRMS:
         return proposed
     repeated = _stated(replace(said, text=versions.latest("outcome") or said.text), kind)
     return [Claim(heard, *stated, about * said.confidence) for stated in repeated if versions.knows(*stated)]
@@ -70,7 +72,11 @@ def _of_task(said: Statement, link: Link, versions: Versions) -> Iterator[tuple[
         is_done = said.is_done or link.done >= link.dropped
         yield "status", "done" if is_done else "dropped", 1.0 if said.is_done else min(1, link.done + link.dropped)
         return
-    heirs = (name for name in said.owners[:2] if not versions.is_same("owner", name, versions.latest("owner")))
+    heirs = (
+        name
+        for name in said.owners[: 3 if link.owner >= HANDS_OVER else 1]
+        if not versions.is_same("owner", name, versions.latest("owner"))
+    )
     if (heir := next(heirs, None) or next(iter(said.owners), None)) and not is_label(heir):
         yield "owner", heir, link.owner
     yield from (("due", due, min(1, link.due + link.outcome)) for due in _due(said))

@@ -9,9 +9,9 @@ from minutestream.models.pairs import Heard
 from minutestream.schemas.memory import Link, Statement
 
 # Probabilities. A wrong ticket costs a glance and a missed one misleads, so a change is proposed early.
-CHANGES = 0.25
+CHANGED, ABOUT_A_CHANGE = 0.4, 0.2
 ABOUT = 0.4
-MERGES = 0.75  # from which a task or decision that changes nothing is an earlier one, and not new
+MERGES = 0.8  # from which what sounds like a new task or decision, and changes nothing, is an earlier one
 COULD_STATE = 0.03  # from which a remark may turn out to have begun a subject, when a later meeting changes it
 
 
@@ -23,7 +23,15 @@ class Mention(NamedTuple):
     @property
     def is_change(self) -> bool:
         link = self.link
-        return self.about * max(link.owner, link.due, link.done + link.dropped, link.outcome) >= CHANGES
+        likeliest = max(link.owner, link.due, link.done + link.dropped, link.outcome)
+        return self.about >= ABOUT_A_CHANGE and likeliest >= CHANGED
+
+    @property
+    def holds(self) -> bool:
+        signs = self.heard.statement.signs
+        if signs.get("task", 0) + signs.get("decision", 0) >= 0.5:
+            return self.about >= (ABOUT if self.is_change else MERGES)
+        return self.is_change or self.about >= ABOUT
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ class Threads:
             said, (name, mention) = heard.statement, self._likeliest(heard)
             if said.id in self._revoked or said.part_of in self._revoked:
                 continue
-            if mention and mention.about >= (ABOUT if mention.is_change or said.kind == "remark" else MERGES):
+            if mention and mention.holds:
                 known = self.by_id[name]
                 self._put(said, Thread(known.first, known.parts, (*known.mentions, mention)))
             elif said.part_of in self.of:

@@ -15,7 +15,7 @@ from minutestream.memory.linking import people_among
 from minutestream.memory.state import Memory, order_of
 from minutestream.memory.subjects import subject_of
 from minutestream.memory.threads import Threads
-from minutestream.models.pairs import Heard, Wording, asks_features
+from minutestream.models.pairs import Heard, Question, Wording
 from minutestream.models.search import Query
 from minutestream.models.vectors import Vectors
 from minutestream.schemas.memory import SubjectRecorded
@@ -74,19 +74,19 @@ class View:
         shown, vectors = index.without(self.unseen), np.stack([query.vectors[0], query.subject]) - heads.centre
         found = [heard for nearest in index.by_meaning(vectors, shown, COMPARED) for heard in nearest]
         found += index.by_words([stem(word) for word in asked.subject_words], shown, COMPARED)
-        wording, wants = Wording.of(" ".join(asked.subject_words), heads.lexicon), asked.wants
-        for heard in dict.fromkeys(found):
-            yield heard, asks_features(wording, vectors, wants, has_han(asked.text), heard)
+        meanings = dict(zip(map(stem, query.words), query.meanings - heads.centre, strict=True))
+        wording = Wording.of(" ".join(asked.subject_words), heads.lexicon)
+        question = Question(wording, vectors, meanings, asked.wants, has_han(asked.text))
+        return ((heard, question.features(heard)) for heard in dict.fromkeys(found))
 
     def entities_of(self, subject: SubjectRecorded) -> set[Entity]:
-        """One hop."""
-        facts = (fact for fact in subject.facts if fact.state in ("current", "disputed"))
-        return {
-            Entity(fact.attribute, self.people.get(fact.value, fact.value) if is_person else fact.value.casefold())
-            for fact in facts
-            if (is_person := fact.attribute == "owner" and not is_label(fact.value))
-            or fact.attribute in ("project", "service")
+        """One hop. Whoever is proposed as its owner counts too."""
+        named = [(fact.attribute, fact.value) for fact in subject.facts if fact.state in ("current", "disputed")]
+        named += [("owner", t.value) for t in subject.tickets if t.status == "open" and t.id.endswith("-owner")]
+        people = {
+            Entity(kind, self.people.get(name, name)) for kind, name in named if kind == "owner" and not is_label(name)
         }
+        return people | {Entity(kind, name.casefold()) for kind, name in named if kind in ("project", "service")}
 
     def entities_named(self, text: str) -> set[Entity]:
         """Whatever a text could mean as the name of a project or a service."""

@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -156,11 +157,35 @@ def pair_features(later: Heard, earlier: Heard, people: Mapping[str, str]) -> Ve
     return np.array([*likeness, *who, *when, *what, *form, *later.alone, *earlier.alone], np.float32)
 
 
-def asks_features(question: Wording, vectors: Vectors, wants: list[bool], is_han: bool, heard: Heard) -> Vectors:
-    """`vectors` are the question's meaning and that of its subject words, centred as the statement's are."""
-    both, likeness = heard.whole, [2 * cosine(one, other) for one in vectors for other in heard.directions]
-    likeness += [*question.shared(heard.wording), *question.shared(heard.lead), *question.shared(both)]
-    unsaid = [rarity for word, rarity in question.words.items() if word not in both.words]
-    left = sum(rarity for word, rarity in heard.wording.words.items() if word not in question.words)
-    form = [math.log1p(sum(unsaid)), max(unsaid, default=0), math.log1p(left), math.log1p(len(question.words))]
-    return np.array([*likeness, *form, *wants, is_han != has_han(heard.statement.said), *heard.alone], np.float32)
+@dataclass(frozen=True)
+class Question:
+    """As the subject head sees it. Its vectors are centred, as a statement's are."""
+
+    wording: Wording
+    vectors: Vectors  # the meaning of the whole, and of its subject words
+    meanings: Mapping[str, Vectors]  # of each of those words, by its stem
+    form: list[bool]
+    is_han: bool
+
+    def features(self, heard: Heard) -> Vectors:
+        ours, directions = self.wording, heard.directions
+        likeness = [2 * cosine(one, other) for one in self.vectors for other in directions]
+        likeness += [*ours.shared(heard.wording), *ours.shared(heard.lead), *ours.shared(heard.whole)]
+        # A word that is neither said nor meant there tells of a look-alike: air freight, where sea freight was.
+        unsaid = {word: rarity for word, rarity in ours.words.items() if word not in heard.whole.words}
+        meant = [2 * cosine(self.meanings[word], directions[0]) for word in unsaid if word in self.meanings] or [1.0]
+        left = sum(rarity for word, rarity in heard.wording.words.items() if word not in ours.words)
+        gaps = [math.log1p(sum(unsaid.values())), max(unsaid.values(), default=0), min(meant), max(meant)]
+        gaps += [math.log1p(left), math.log1p(len(ours.words)), self._has_rival(heard, unsaid)]
+        form = [*self.form, self.is_han != has_han(heard.statement.said)]
+        return np.array([*likeness, *gaps, *form, *heard.alone], np.float32)
+
+    def _has_rival(self, heard: Heard, unsaid: Collection[str]) -> bool:
+        """Whether the same word is qualified by one word in the question and by another in the statement."""
+        theirs = {word: before for before, word in pairwise(heard.wording.words)}
+        ours = pairwise(self.wording.words)
+        return any(
+            before in unsaid and theirs.get(word, word) not in self.wording.words
+            for before, word in ours
+            if word in theirs
+        )

@@ -60,18 +60,23 @@ class SubjectWords:
             yield Line(self.disputed.format(*said), ticket.evidence)
 
     def brief(self, subject: SubjectRecorded) -> Line:
+        """One line. An arrow shows what is proposed."""
         now = {fact.attribute: fact for fact in subject.facts if fact.state in ("current", "disputed")}
-        main = now.get("outcome") or now.get("status")
-        text = main.value if main and subject.kind == "decision" else subject.text
-        notes = [
-            self._value(f) for f in now.values() if f.attribute in ("owner", "due", "status") and f.value != "open"
-        ]
-        notes += [str(main.valid_from)] if main and subject.kind == "decision" else []
-        notes += [self.names["disputed"]] * any(fact.state == "disputed" for fact in now.values())
-        shown = now.get("owner") or main
-        return Line(
-            self.aside.format(text, self.comma.join(notes)) if notes else text, shown.evidence[:1] if shown else ()
+        proposed = {ticket.fact: ticket for ticket in subject.tickets if ticket.status == "open"}
+        values = {
+            name: self._value(fact) + (f" → {self._value(proposed[fact.id])}?" if fact.id in proposed else "")
+            for name, fact in now.items()
+            if name in ("owner", "due", "status", "outcome") and (fact.value != "open" or fact.id in proposed)
+        }
+        text = values.pop("outcome", subject.text)
+        notes = (
+            [str(now["outcome"].valid_from)]
+            if "outcome" in now
+            else [values[name] for name in ("owner", "due", "status") if name in values]
         )
+        notes += [self.names["disputed"]] * bool(proposed)
+        evidence = next((now[name].evidence[:1] for name in ("outcome", "owner", "status") if name in now), ())
+        return Line(self.aside.format(text, self.comma.join(notes)) if notes else text, evidence)
 
     def _value(self, entry: Fact | Ticket) -> str:
         return self.names[entry.value] if entry.id.endswith("-status") else entry.value.rstrip(".。")

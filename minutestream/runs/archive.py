@@ -15,7 +15,7 @@ from minutestream.language.sentences import split_sentences
 from minutestream.language.text import join
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
-from minutestream.models.search import SearchIndex
+from minutestream.models.search import Query, SearchIndex
 from minutestream.models.sentence import Sentence
 from minutestream.privacy.levels import RESTRICTED
 from minutestream.privacy.masking import mask
@@ -62,6 +62,10 @@ class Meeting:
     @property
     def last_turns(self) -> list[str]:
         return [self.cite(utterance) for utterance in self.said[-LAST_TURNS:]]
+
+    def trust_in(self, place: int, query: Query) -> float:
+        """What the relevance head's judgement of a sentence counts for."""
+        return 1.0
 
     def place_of(self, utterance: UtteranceRecorded) -> str | None:
         """Where more than its time is needed to say where it was said."""

@@ -25,6 +25,7 @@ from minutestream.schemas.memory import Attribute, SubjectRecorded
 
 EPISODES = 6
 SURE = 0.7  # the likelihood of a subject from which its facts alone answer who, when or whether
+LIKELY = 0.45  # under which it is only the closest
 NEARBY = 0.05  # a neighbour's similarity
 
 _STATUS = re.compile(
@@ -123,17 +124,21 @@ class _Teller:
             more = self.recalled.left_out + len(self.recalled.subjects) - len(subjects)
             lines += [Line(wordings.more_known.format(more))] * bool(more)
             return _answer(lines, 1.0) if subjects else Reply("not_found", wordings.nothing_known)
-        quoted = quote(self.passages, self.asked, self.found, [c for c in selected if c.id not in self.subjects])
-        quotes = [Line(quoted.text, quoted.evidence)] * (quoted.status == "answered")
-        if not (subjects or quotes):
-            return quoted
         facts_lead = bool(subjects) and (self._attribute is not None or subjects[0].kind == "decision")
-        if facts_lead and self.recalled.likelihood >= SURE and (self._attribute or self.asked.wants[1]):
-            quotes = []
-        subjects += [self.changed[name] for line in quotes for name in line.evidence if name in self.changed]
+        asked = self.asked._replace(is_brief=self.asked.is_brief or bool(subjects))
+        quoted = quote(self.passages, asked, self.found, [c for c in selected if c.id not in self.subjects])
+        is_quoted = quoted.status == "answered"
+        if not is_quoted and not (subjects and self.recalled.likelihood >= LIKELY):
+            return Reply("not_found", wordings.near_miss.format(words.brief(subjects[0]).text)) if subjects else quoted
+        facts_lead = not is_quoted or (facts_lead and self.recalled.likelihood >= LIKELY)
+        is_enough = facts_lead and self._attribute is not None and self.recalled.likelihood >= SURE
+        quotes = [Line(quoted.text, quoted.evidence)] * (is_quoted and not is_enough)
+        subjects = subjects if self.recalled.likelihood >= LIKELY else []
+        subjects += [self.changed[name] for line in quotes for name in line.evidence[:1] if name in self.changed]
         facts = [line for subject in dict.fromkeys(subjects) for line in self._lines(subject)]
-        lines = [*facts, *quotes] if facts_lead else [*quotes, *facts]
-        return _answer([*lines, *self._related(shown)], max(self.recalled.likelihood, quoted.confidence or 0))
+        unsaid = [line for line in quotes if line.evidence[0] not in _evidence(facts) or self.asked.wants[0]]
+        lines = [*facts, *unsaid, *self._related(shown)] if facts_lead else [*quotes, *facts]
+        return _answer(lines, max(self.recalled.likelihood, quoted.confidence or 0))
 
     def amend(self, reply: Reply) -> Reply:
         """Whatever a chat model made of it, a dispute is told."""
@@ -151,7 +156,9 @@ class _Teller:
         for entity, subjects in self.recalled.neighbours.items():
             if entity.kind != "owner" and not self.asked.is_brief:
                 briefs = (words.brief(subject) for subject in subjects if f"subject:{subject.id}" in shown)
-                yield from (Line(words.related.format(entity.name, line.text), line.evidence) for line in briefs)
+                yield from (
+                    Line(words.related.format(entity.name.title(), line.text), line.evidence) for line in briefs
+                )
 
 
 def _answer(lines: Sequence[Line], confidence: float | None) -> Reply:

@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from minutestream.language.asking import stem
 from minutestream.language.text import Language, join
 from minutestream.memory.episodes import Place
 from minutestream.memory.state import order_of
 from minutestream.memory.view import View
 from minutestream.models.encoder import Encoder
+from minutestream.models.search import Query
 from minutestream.models.sentence import sentences_of
+from minutestream.models.vectors import cosine
 from minutestream.privacy.masking import mask
 from minutestream.render.minutes import Minutes
 from minutestream.runs.archive import Meeting
@@ -17,6 +20,9 @@ from minutestream.runs.masked import Masked, masked_speech
 from minutestream.schemas.events import Key
 from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, evidence_id
 from minutestream.store.reader import LogReader
+
+NEAR = 3  # sentences before one, in which its subject may be named
+ENOUGH_WORDS, ENOUGH_LIKENESS, STEEPNESS = 0.5, 0.55, 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,18 @@ class Passages(Meeting):
 
     def cite(self, utterance: UtteranceRecorded) -> str:
         return utterance.id
+
+    def trust_in(self, place: int, query: Query) -> float:
+        """The head knows one meeting, where a question's subject goes without saying. Here it must be named."""
+        sentence, centre = self.sentences[place], self.heads.centre
+        meeting = self.origins[sentence.utterance.id][0]
+        near = [
+            s for s in self.sentences[max(0, place - NEAR) : place + 2] if self.origins[s.utterance.id][0] == meeting
+        ]
+        wanted = {stem(word) for word in query.asked.subject_words}
+        share = len(wanted & {stem(word) for s in near for word in s.keywords}) / max(1, len(wanted))
+        likeness = max(cosine(s.vector - centre, query.vectors[0] - centre) for s in near)
+        return min(1.0, max(share / ENOUGH_WORDS, likeness / ENOUGH_LIKENESS)) ** STEEPNESS
 
     def place_of(self, utterance: UtteranceRecorded) -> str | None:
         return self.origins[utterance.id][1]

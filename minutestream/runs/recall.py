@@ -94,7 +94,9 @@ def _search(meeting: Meeting, query: Query) -> dict[str, Hit]:
     likelihoods = heads.relevance(match(index, query, places, heads))
     by_utterance: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for place, likelihood in zip(places.tolist(), likelihoods, strict=True):
-        by_utterance[meeting.cite(index.sentences[place].utterance)][place] = likelihood
+        by_utterance[meeting.cite(index.sentences[place].utterance)][place] = likelihood * meeting.trust_in(
+            place, query
+        )
     hits = {}
     for name, judged in by_utterance.items():
         best, ways = max(judged, key=judged.__getitem__), {"meaning": recalled.by_meaning, "words": recalled.by_words}

@@ -57,6 +57,20 @@ def test_talk_that_only_sounds_like_an_item(step, exchange):
     assert found(step, ActionRecorded | DecisionRecorded, OPENING + exchange) == []
 
 
+@pytest.mark.parametrize(
+    ("said", "count"),
+    [
+        ("We have decided to host the new portal in Frankfurt.", 1),
+        ("The decision is to launch on May 4.", 1),
+        ("会议决定把门户放在法兰克福。", 1),
+        ("Last week we decided to host the new portal in Frankfurt.", 0),
+        ("So we decided to host the new portal in Frankfurt?", 0),
+    ],
+)
+def test_a_decision_that_is_announced_needs_no_assent(step, said, count):
+    assert len(found(step, DecisionRecorded, f"{OPENING}Ola: {said}{SMALL_TALK}")) == count
+
+
 def test_a_decision_is_recorded_while_the_meeting_runs(step):
     exchange = "Ola: Then let's lease an electric van instead.\nRaj: Agreed."
     (decision,) = found(step, DecisionRecorded, OPENING + exchange + SMALL_TALK, end=False)
