@@ -82,9 +82,8 @@ def ask(folder: Path, batch: Path) -> None:
             hits.append(any(f"utterance:{name}/{line}" in answer["evidence"][:3] for line in question.lines))
         else:
             silent.append(answer["status"] != "answered")
-    print(
-        f"hit@3 {sum(hits)} of {len(hits)}   not answered, where its own meeting does not say {sum(silent)} of {len(silent)}"
-    )
+    print(f"hit@3 {sum(hits)} of {len(hits)}")
+    print(f"not answered, where its own meeting does not say {sum(silent)} of {len(silent)}")
 
 
 def main() -> None:

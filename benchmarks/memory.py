@@ -85,7 +85,7 @@ def changes(labels: Labels) -> Iterator[Result]:
 
 def questions(series: Series, labels: Labels, view: View, step: Step) -> Iterator[Result]:
     for question, item in series.questions:
-        found = view.asked_about(Query.of(read_question(question, view.people), step.encoder), ASKED_ABOUT)
+        found = view.asked_about(Query.of(read_question(question, view.people_in(question)), step.encoder), ASKED_ABOUT)
         case = f"{question} {[(round(likelihood, 2), subject.text) for likelihood, subject in found[:2]]}"
         if item == "-":
             yield "near misses that find no subject", not found, case

@@ -41,7 +41,7 @@ FOLDS = 4  # each member of the remarks head leaves one out, so that the pair he
 MEMBERS = 4
 LEAST_MEETINGS = 6
 PUBLIC_SHARE = 8  # one of so many of AMI's meetings shows what is no remark
-TENANT_SERIES = 4  # share one memory, so that there is unrelated work to confuse
+SERIES_A_TENANT = (2, 30)  # share one memory, so that there is unrelated work to confuse
 WITHOUT_THE_RIGHT = 7  # one choice in so many
 CHANGES = ("owner", "due", "done", "dropped", "changed")  # in the order of a link's fields
 
@@ -80,13 +80,15 @@ def trained_memory(weights: Weights, heads: Heads, others: Sequence[Meeting], en
         [lesson_of(folds[n % FOLDS], held.sitting, held.received, encoder.encode) for held in team]
         for n, team in enumerate(teams)
     ]
-    tenants = [range(start, len(teams), len(teams) // TENANT_SERIES) for start in range(len(teams) // TENANT_SERIES)]
+    tenants = [
+        range(start, len(teams), len(teams) // size) for size in SERIES_A_TENANT for start in range(len(teams) // size)
+    ]
     pairs, asks = list[Choice](), list[Choice]()
     for numbers in tenants:
         memory, tagged = Memory(heads), Tagged([held for n in numbers for held in teams[n]])
         pairs += _pair_choices(memory, sorted((lesson for n in numbers for lesson in lessons[n]), key=order_of), tagged)
         asks += _ask_choices(memory, [series[n] for n in numbers], tagged, encoder)
-    for head, choices, epochs in (("pair", pairs, 20), ("asks", asks, 30)):
+    for head, choices, epochs in (("pair", pairs, 12), ("asks", asks, 20)):
         found |= judges_of(head, [fit_chooser(choices, epochs, seed) for seed in range(MEMBERS)])
     return found | weights_of("remarks", members)
 
@@ -144,7 +146,7 @@ def _pair_choices(memory: Memory, lessons: Sequence[MeetingLearned], tagged: Tag
 def _ask_choices(memory: Memory, series: Sequence[Series], tagged: Tagged, encoder: Encoder) -> Iterator[Choice]:
     view = View(memory, ())
     for question, item in ((question, {f"{one.id}/{item}"}) for one in series for question, item in one.questions):
-        compared = view.compared(Query.of(read_question(question, view.people), encoder))
+        compared = view.compared(Query.of(read_question(question, view.people_in(question)), encoder))
         yield from _choices([(tagged.of(heard), features) for heard, features in compared], item, item, [])
 
 

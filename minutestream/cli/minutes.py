@@ -97,6 +97,8 @@ def _of_files(flags: Flags, request: Request) -> int:
                 gap = b"\n" if path is None and request.suffix == "md" and file is not request.files[0] else b""
                 deliver(gap + request.rendered(minutes), path)
                 terminal.note(f"stored as meeting {stored!r}" + (f"; the minutes are in {path}" if path else ""))
+                if changes := service().changes_from(stored):
+                    terminal.note(f"changes to earlier tasks or decisions: {changes}. See: minutestream review")
             except InputError as error:
                 terminal.error(error)
                 status = REFUSED

@@ -85,7 +85,8 @@ def _note_row(note: Note) -> Record:
 
 
 def _note_line(note: Note) -> str:
-    return f"note {note.id}: {note.text}\n  by {note.author} on {note.time.date()}, for {'you' if note.is_personal else 'everyone'}"
+    scope = "you" if note.is_personal else "everyone"
+    return f"note {note.id}: {note.text}\n  by {note.author} on {note.time.date()}, for {scope}"
 
 
 def _print(lines: Iterable[str]) -> None:

@@ -10,8 +10,8 @@ from minutestream.language.text import HAN
 from minutestream.language.vocabulary import FUNCTION_WORDS, words_of
 
 _CUES = {
-    "handover": r"\b(?:tak\w+|took|hand\w*|pass\w*|pick\w*) (?:\w+ ){0,5}(?:over|off|from|to|up|on)\b|\breassign|\binherit"
-    r"|\bgive me\b|\bgoes to\b|接手|接[过過管替了]|来接|[交转轉移][给給交]|[换換]人|改由|[换換]成|[归歸]",
+    "handover": r"\b(?:tak\w+|took|hand\w*|pass\w*|pick\w*) (?:\w+ ){0,5}(?:over|off|from|to|up|on)\b|\breassign"
+    r"|\binherit|\bgive me\b|\bgoes to\b|接手|接[过過管替了]|来接|[交转轉移][给給交]|[换換]人|改由|[换換]成|[归歸]",
     "ownership": r"\b(?:own(?:s|er|ing)?|responsible|in charge|lead(?:s|ing)?|mine|yours|hers|look\w* after)\b"
     r"|[负負][责責]|[牵牽][头頭]|[来來]管|跟[进進]|[归歸]",
     "delay": r"\b(?:push\w*|mov\w+|slip\w*|postpon\w+|delay\w*|extend\w*|resched\w+|forward|until|new (?:date|deadline)"
@@ -23,12 +23,14 @@ _CUES = {
     "unfinished": r"\b(?:not (?:\w+ )?(?:done|finished|yet)|yet|half\w*|almost|nearly|progress|working on|waiting|"
     r"haven'?t|hasn'?t|isn'?t)\b|[还還][没沒在差]|一半|快了|正在|在[做写寫弄]|差不多",
     "dropped": r"\b(?:drop\w*|cancel\w*|scrap\w*|no longer|don'?t (?:need|bother)|forget|kill\w*|shelv\w+|abandon\w*|"
-    r"(?:is|it's|that's|called) off|no (?:need|point)|stop)\b|取消|不[做用搞办辦弄要].{0,3}了|砍|作[废廢]|算了|叫停|[别別].{1,3}了",
+    r"(?:is|it's|that's|called) off|no (?:need|point)|stop)\b"
+    r"|取消|不[做用搞办辦弄要].{0,3}了|砍|作[废廢]|算了|叫停|[别別].{1,3}了",
     "changed": r"\b(?:instead|switch\w*|chang\w+|revers\w+|from now|after all|back to|any ?more|rather than|replac\w+|"
     r"now|rais\w+|lower\w*|up to|down to)\b|改|[换換]|不再|[调調][到整成]|[提降涨漲]到|恢[复復]|以[后後]|起",
-    "unchanged": r"\b(?:still|stays?|remains?|stands?|as (?:planned|agreed|we said)|on track|unchanged|no change|keep\w*|"
-    r"stick\w*|same|remind\w*)\b|不[变變改动動换換]|照[旧舊常]|[还還]是|[维維]持|按[原计計]|原定|[没沒][变變]|提醒",
-    "mooted": r"\b(?:could we|should we|can we|what if|maybe|might|how about|whether|if)\b|能不能|要不要?|是不是|如果|[吗嗎]",
+    "unchanged": r"\b(?:still|stays?|remains?|stands?|as (?:planned|agreed|we said)|on track|unchanged|no change|"
+    r"keep\w*|stick\w*|same|remind\w*)\b|不[变變改动動换換]|照[旧舊常]|[还還]是|[维維]持|按[原计計]|原定|[没沒][变變]|提醒",
+    "mooted": r"\b(?:could we|should we|can we|what if|maybe|might|how about|whether|if)\b"
+    r"|能不能|要不要?|是不是|如果|[吗嗎]",
 }
 _PATTERNS = [re.compile(pattern, re.IGNORECASE) for pattern in _CUES.values()]
 _REPLACED_DAY = re.compile(

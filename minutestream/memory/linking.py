@@ -45,10 +45,10 @@ def pairs_of(memory: Memory, lesson: MeetingLearned) -> Iterator[tuple[Heard, He
 
 
 def _people(*sides: Heard) -> dict[str, str]:
-    return people_among(frozenset(name for side in sides for name in (*side.speakers, *side.statement.owners)))
+    return _people_among(frozenset(name for side in sides for name in (*side.speakers, *side.statement.owners)))
 
 
 @lru_cache(maxsize=4096)
-def people_among(names: frozenset[str]) -> dict[str, str]:
+def _people_among(names: frozenset[str]) -> dict[str, str]:
     people = People(names)
     return {name: people.person(name) for name in names}

@@ -63,7 +63,8 @@ def notes_for(user: str | None, events: Iterable[Event]) -> list[Note]:
             )
         elif isinstance(event.body, MemoryRevoked):
             notes.pop(event.body.entry, None)
-    return sorted(notes.values(), key=lambda note: note.is_personal)
+    once = {(note.text, note.author, note.is_personal): note for note in reversed(notes.values())}
+    return sorted(once.values(), key=lambda note: (note.is_personal, note.time))
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,17 @@
 """Memory as one reader sees it on one day: what is hidden or later is as if it had never been learned."""
 
 import datetime as dt
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from minutestream.language.asking import stem, terms_of
-from minutestream.language.identity import is_label
-from minutestream.language.text import has_han
-from minutestream.memory.linking import people_among
+from minutestream.language.identity import People, is_label
+from minutestream.language.text import HAN, has_han
 from minutestream.memory.state import Memory, order_of
 from minutestream.memory.subjects import subject_of
 from minutestream.memory.threads import Threads
@@ -39,7 +39,20 @@ class View:
     def people(self) -> dict[str, str]:
         """Each name that is used, and whose it is."""
         seen = (names for meeting, names in self.memory.names.items() if meeting not in self.unseen)
-        return people_among(frozenset(name for names in seen for name in names if not is_label(name)))
+        return _people(frozenset().union(*seen))
+
+    def people_in(self, text: str) -> dict[str, str]:
+        """Among thousands of names, most words are somebody's. So one counts only with its capital, or whole."""
+        words = set(re.findall(r"[^\W\d_]+", re.sub(f"[{HAN}]", " ", text)))
+        capitalised, characters = {word.casefold() for word in words if not word.islower()}, set(text)
+
+        def is_named(name: str) -> bool:
+            if has_han(name):
+                return not characters.isdisjoint(name)
+            parts = name.casefold().replace(",", " ").split()
+            return not capitalised.isdisjoint(parts) or (text.islower() and words.issuperset(parts))
+
+        return {name: person for name, person in self.people.items() if is_named(name)}
 
     def latest(self, count: int) -> list[str]:
         seen = (lesson for lesson in self.memory.lessons.values() if lesson.meeting not in self.unseen)
@@ -109,3 +122,9 @@ class View:
         """Two hops: to its owner, project and service, and on to their other subjects."""
         entities = sorted(self.entities_of(subject), reverse=True)
         return {entity: [other for other in self.subjects_of(entity) if other.id != subject.id] for entity in entities}
+
+
+@lru_cache(maxsize=8)
+def _people(names: frozenset[str]) -> dict[str, str]:
+    people = People(names)
+    return {name: people.person(name) for name in sorted(names) if not is_label(name)}

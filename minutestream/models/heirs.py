@@ -22,7 +22,8 @@ _AFTER = (
     r"(?:'ll| (?:will|can|is (?:going|taking|picking|now|the|in|doing|responsible)|takes?|took|owns?|leads?|picks?|"
     r"has (?:it|taken|agreed))\b|[来來接去管]|[负負][责責]|[牵牽][头頭])",
     r"(?:[,，]? ?(?:you|can you|could you|would you|please|你))",
-    r"(?:'s| is| has)? (?:leav|left|off|away|out|on leave|busy|swamped|moving|can't|no longer|hand)|[要休请請离離调調忙不没沒手]",
+    r"(?:'s| is| has)? (?:leav|left|off|away|out|on leave|busy|swamped|moving|can't|no longer|hand)"
+    r"|[要休请請离離调調忙不没沒手]",
     r"'s(?:[.,]| now| from)",
     r"[,.?!，。？]|$",
 )

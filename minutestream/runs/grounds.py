@@ -22,8 +22,8 @@ class Recollection:
 
 
 class Ground(Protocol):
-    @property
-    def people(self) -> Mapping[str, str]: ...
+    def people_in(self, text: str) -> Mapping[str, str]:
+        """The names that the text may use, and whose they are."""
 
     @property
     def speakers(self) -> Collection[str]:
@@ -37,8 +37,7 @@ class OneMeeting:
     meeting: Meeting
     recall: Callable[[Meeting, Asked], Found]
 
-    @property
-    def people(self) -> Mapping[str, str]:
+    def people_in(self, text: str) -> Mapping[str, str]:
         return self.meeting.people
 
     @property

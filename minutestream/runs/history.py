@@ -41,10 +41,9 @@ class History:
     user: str
     as_of: dt.date | None
 
-    @cached_property
-    def people(self) -> Mapping[str, str]:
+    def people_in(self, text: str) -> Mapping[str, str]:
         with self.library.opened(self.key.tenant, self.user, self.as_of) as opened:
-            return opened.view.people
+            return opened.view.people_in(text)
 
     @property
     def speakers(self) -> Collection[str]:
@@ -70,7 +69,7 @@ class History:
 
 
 def _changed(view: View, passages: Passages) -> dict[str, SubjectRecorded]:
-    """By evidence id, the subjects on which something else was said later. To quote only the old words would mislead."""
+    """By evidence id, the subjects that were changed later. To quote only the old words would mislead."""
     memory, meetings = view.memory, {meeting for meeting, _ in passages.origins.values()}
     statements = (memory.heard[name].statement for meeting in meetings for name in memory.statements_of(meeting))
     said = {s.id: s.evidence for s in statements if not passages.origins.keys().isdisjoint(s.evidence)}

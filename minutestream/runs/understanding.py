@@ -21,13 +21,14 @@ def understand(
     question: str, conversation: Conversation, ground: Ground, user: str, preferences: Preferences
 ) -> Understood:
     def read(text: str) -> Asked:
-        asked = read_question(preferences.expanded(text), ground.people)
+        asked = read_question(text := preferences.expanded(text), ground.people_in(text))
         return asked._replace(reply_in=preferences.language, is_brief=preferences.is_brief)
 
     goal = f"{conversation.unclear} {question}".strip()
     wordings = WORDINGS[(asked := read(goal)).language]
     if asked.listing == "tasks" and asked.is_about_the_asker and not asked.people:
-        if not (named := mentioned_speakers(preferences.speaker or user, ground.people)):
+        name = preferences.speaker or user
+        if not (named := mentioned_speakers(name, ground.people_in(name.title()))):
             return Understood(goal, asked, conversation.subject, wordings.which_speaker(ground.speakers))
         asked = asked._replace(people=named)
     if asked.listing:

@@ -105,7 +105,7 @@ class Remembered:
 
 
 def _about(view: View, name: str) -> list[SubjectRecorded]:
-    people = (Entity("owner", person) for person in mentioned_speakers(name, view.people))
+    people = (Entity("owner", person) for person in mentioned_speakers(name, view.people_in(name.title())))
     found = [s for entity in (*people, *sorted(view.entities_named(name))) for s in view.subjects_of(entity, None)]
     terms = set(terms_of(name))
     worded = (subject for subject in view.subjects() if terms and terms.issubset(terms_of(subject.text)))

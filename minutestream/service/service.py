@@ -78,6 +78,8 @@ class Service:
         self.send(submissions, until_stored=True)
         self.send({key: Submission(inputs=[MeetingEnded()])}, until_stored=True)
         self._await_rewrites(key)
+        if self._kafka is None:
+            self.memory.catch_up()  # a crash may have come between the meeting's end and its lesson
         return key.name
 
     def address(self, messages: Sequence[Message], given: Given) -> dict[Key, Submission]:
@@ -135,6 +137,11 @@ class Service:
         if self._kafka is None and (expired := self._forgetting.expired(self._settings.tenant)):
             self._reporter.working(f"Erasing {len(expired)} meetings that are past the retention period")
             self._forgetting.forget(expired, RETENTION)
+
+    def changes_from(self, meeting: str) -> int:
+        """How many open tickets it has raised, as far as memory has heard of it yet."""
+        hidden = self.sight.hidden()
+        return sum(hidden.isdisjoint(meetings) for meetings in self.reader.open_tickets(self._key(meeting)))
 
     def zone_of(self, meeting: str | None) -> dt.tzinfo | None:
         """The zone that a stored meeting's header names."""

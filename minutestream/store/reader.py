@@ -10,8 +10,9 @@ from pydantic import TypeAdapter
 from minutestream.privacy.standings import Standings
 from minutestream.schemas.events import BODY_TYPES, MEETING_TYPES, Event, Key
 from minutestream.schemas.records import Record
+from minutestream.store import queries
 from minutestream.store.checkpoint import Checkpoint, Head
-from minutestream.store.rows import READ, event_of
+from minutestream.store.rows import event_of
 from minutestream.topics.partitions import partition_of
 
 Fetch = Callable[[str, Mapping[str, object]], bytes]  # a query and its parameters, to JSON lines
@@ -19,98 +20,6 @@ Fetch = Callable[[str, Mapping[str, object]], bytes]  # a query and its paramete
 IDS_A_QUERY = 500  # parameters travel in the URL
 
 _CHECKPOINT = TypeAdapter(Checkpoint)
-
-
-def _winners(condition: str) -> str:
-    """The winning rows of one log that meet a condition. Only the slots that hold such rows are compared."""
-    return f"""
-        FROM commits WHERE log = {{log:UInt16}} AND {condition} AND (seq, _block_number) IN (
-            SELECT seq, min(_block_number) FROM commits
-            WHERE log = {{log:UInt16}} AND seq IN (SELECT seq FROM commits WHERE log = {{log:UInt16}} AND {condition})
-            GROUP BY seq)
-    """
-
-
-def _winners_anywhere(condition: str) -> str:
-    return f"""
-        FROM commits WHERE {condition} AND (log, seq, _block_number) IN (
-            SELECT log, seq, min(_block_number) FROM commits
-            WHERE (log, seq) IN (SELECT log, seq FROM commits WHERE {condition}) GROUP BY log, seq)
-    """
-
-
-def _standings(condition: str) -> str:
-    return f"""
-        SELECT key, max(type = 'meeting.forgotten') AS is_forgotten, argMax(data, (seq, ordinal)) AS latest
-        {_winners_anywhere(f"type IN ('meeting.restricted', 'meeting.forgotten') AND {condition}")} GROUP BY key
-    """
-
-
-_UNLEARNED = f"""
-    SELECT DISTINCT tenant, JSONExtractString(data, 'meeting') AS meeting {_winners_anywhere("type = 'meeting.unlearned'")}
-"""
-_CHANGES = "tenant = {tenant:String} AND type IN ('minutes.issued', 'transcript.closed', 'meeting.forgotten')"
-_LAST_CHANGES = f"""
-    SELECT key, argMaxIf(id, (seq, ordinal), type != 'transcript.closed') AS last {_winners_anywhere(_CHANGES)}
-    GROUP BY key HAVING countIf(type != 'minutes.issued') > 0 ORDER BY min(time), key
-"""
-_WITH_IDS = f"SELECT {READ} FROM commits PREWHERE log IN {{logs:Array(UInt16)}} AND id IN {{ids:Array(String)}}"
-_NAMING = "SELECT 1 FROM commits WHERE tenant = {tenant:String} AND has(meetings, {meeting:String}) LIMIT 1"
-_HELD_BEFORE = f"""
-    WITH JSONExtract(if(type = 'meeting.described', data, ''), 'date', 'Nullable(String)') AS date
-    SELECT key {_winners_anywhere("type IN ('meeting.described', 'speech.received')")}
-    GROUP BY key HAVING coalesce(toDate32OrNull(argMax(date, (seq, ordinal))), toDate32(max(time))) < {{day:Date32}}
-"""
-_HEAD = """
-    SELECT seq, data FROM commits
-    WHERE log = {log:UInt16} AND type = 'checkpoint'
-      AND seq = (SELECT seq FROM commits WHERE log = {log:UInt16} ORDER BY log DESC, seq DESC LIMIT 1)
-    ORDER BY _block_number LIMIT 1
-"""
-_HISTORY = f"""
-    SELECT {READ} {_winners("key = {key:String} AND seq > {after:UInt64} AND type IN {types:Array(String)}")}
-    ORDER BY seq, ordinal
-"""
-_HAS = "SELECT 1 FROM commits WHERE log = {log:UInt16} AND key = {key:String} AND run = '' LIMIT 1"
-_STEPS = f"SELECT {READ} {_winners('key = {key:String} AND run IN {runs:Array(String)}')} ORDER BY seq, ordinal"
-_KEY_OF_RUN = "SELECT key FROM commits WHERE tenant = {tenant:String} AND run = {run:String} LIMIT 1"
-_UNFINISHED = f"""
-    SELECT key, run {_winners("seq >= {since:UInt64} AND type IN ('run.started', 'run.finished')")}
-    GROUP BY key, run HAVING countIf(type = 'run.finished') = 0 ORDER BY min(seq)
-"""
-_BETWEEN = f"""
-    SELECT {READ} FROM commits
-    WHERE log = {{log:UInt16}} AND seq > {{after:UInt64}} AND seq <= {{until:UInt64}}
-      AND type IN {{types:Array(String)}} AND (seq, _block_number) IN (
-        SELECT seq, min(_block_number) FROM commits
-        WHERE log = {{log:UInt16}} AND seq > {{after:UInt64}} AND seq <= {{until:UInt64}} GROUP BY seq)
-    ORDER BY seq, ordinal
-"""
-_STORED = f"SELECT id {_winners('id IN {ids:Array(String)}')}"
-_BY_ID = f"SELECT {READ} {_winners('id = {id:String} AND tenant = {tenant:String}')} LIMIT 1"
-_OPEN = f"""
-    SELECT key, max(seq) AS heard {_winners("seq >= {since:UInt64} AND type IN {types:Array(String)}")}
-    GROUP BY key HAVING argMax(type, (seq, ordinal)) = 'speech.received'
-"""
-_MEETINGS = """
-    SELECT DISTINCT key FROM commits WHERE tenant = {tenant:String} AND type IN ('meeting.described', 'speech.received')
-    LIMIT {most:UInt32}
-"""
-_ASKED = """
-    SELECT run, any(JSONExtractString(data, 'question')) AS question, toDate(any(time)) AS day, any(meetings) AS meetings
-    FROM commits WHERE tenant = {tenant:String} AND type = 'answer.given' AND actor = {user:String}
-    GROUP BY run ORDER BY any(time) DESC LIMIT 2000
-"""
-_LETTERS = """
-    SELECT id, time, topic, origin, meeting_id, toUInt32(size) AS size, reason FROM dead_letters
-    WHERE tenant = {tenant:String} AND NOT retried
-"""
-_TASKS = """
-    SELECT owner, due, text, due_text, status, meeting_id AS meeting, id, title, date, evidence
-    FROM (SELECT * FROM actions WHERE tenant = {tenant:String}) AS tasks
-    LEFT JOIN (SELECT meeting_id, title, date FROM meetings WHERE tenant = {tenant:String}) AS held USING meeting_id
-    ORDER BY lowerUTF8(owner), due, date, meeting, length(id), id
-"""
 
 
 class LogReader:
@@ -125,7 +34,7 @@ class LogReader:
         return partition_of(key, self.partitions)
 
     def head(self, log: int) -> Head:
-        for row in self._rows(_HEAD, log=log):
+        for row in self._rows(queries.HEAD, log=log):
             return Head(int(row["seq"]), _CHECKPOINT.validate_json(row["data"]))
         return Head(0, Checkpoint())
 
@@ -135,93 +44,103 @@ class LogReader:
 
     def history_after(self, key: Key, seq: int, types: Collection[str] = MEETING_TYPES) -> tuple[list[Event], int]:
         """Those of later commits, and the last of those commits."""
-        rows = self._rows(_HISTORY, log=self.log_of(key), key=str(key), after=seq, types=list(types))
+        rows = self._rows(queries.HISTORY, log=self.log_of(key), key=str(key), after=seq, types=list(types))
         return list(map(event_of, rows)), int(rows[-1]["seq"]) if rows else seq
 
     def has(self, key: Key) -> bool:
-        return bool(self._rows(_HAS, log=self.log_of(key), key=str(key)))
+        return bool(self._rows(queries.HAS, log=self.log_of(key), key=str(key)))
 
     def steps(self, key: Key, *runs: str) -> list[Event]:
         log = self.log_of(key)
-        rows = (row for chunk in in_chunks(runs) for row in self._rows(_STEPS, log=log, key=str(key), runs=chunk))
+        rows = (
+            row for chunk in in_chunks(runs) for row in self._rows(queries.STEPS, log=log, key=str(key), runs=chunk)
+        )
         return list(map(event_of, rows))
 
     def key_of_run(self, tenant: str, run: str) -> Key | None:
-        return next((Key.parse(row["key"]) for row in self._rows(_KEY_OF_RUN, tenant=tenant, run=run)), None)
+        return next((Key.parse(row["key"]) for row in self._rows(queries.KEY_OF_RUN, tenant=tenant, run=run)), None)
 
     def unfinished_runs(self, log: int, since: int) -> dict[Key, list[str]]:
         runs: dict[Key, list[str]] = {}
-        for row in self._rows(_UNFINISHED, log=log, since=since) if since else []:
+        for row in self._rows(queries.UNFINISHED, log=log, since=since) if since else []:
             runs.setdefault(Key.parse(row["key"]), []).append(row["run"])
         return runs
 
     def between(self, log: int, after: int, until: int, types: Collection[str]) -> list[Event]:
         """The events of the commits after one, up to and including another."""
-        return list(map(event_of, self._rows(_BETWEEN, log=log, after=after, until=until, types=list(types))))
+        return list(map(event_of, self._rows(queries.BETWEEN, log=log, after=after, until=until, types=list(types))))
 
     def publishable(self, events: Sequence[Event]) -> list[Event]:
         return list(self.standings_of(key for event in events for key in event.sources).publishable(events))
 
     def standings(self, tenant: str | None = None) -> Standings:
-        return _as_standings(self._rows(_standings("tenant = {tenant:String}" if tenant else "1"), tenant=tenant))
+        return _as_standings(
+            self._rows(queries.standings("tenant = {tenant:String}" if tenant else "1"), tenant=tenant)
+        )
 
     def standings_of(self, meetings: Iterable[Key]) -> Standings:
-        query, keys = _standings("key IN {keys:Array(String)}"), [str(key) for key in set(meetings)]
+        query, keys = queries.standings("key IN {keys:Array(String)}"), [str(key) for key in set(meetings)]
         return _as_standings([row for chunk in in_chunks(keys) for row in self._rows(query, keys=chunk)])
 
     def unlearned(self) -> list[Key]:
         """The forgotten meetings that memory has let go of, too. Only they may be swept."""
-        return [Key(row["tenant"], "meeting", row["meeting"]) for row in self._rows(_UNLEARNED)]
+        return [Key(row["tenant"], "meeting", row["meeting"]) for row in self._rows(queries.UNLEARNED)]
 
     def last_changes(self, tenant: str) -> dict[str, str]:
         """For each meeting that has ended or is forgotten, the id of the last event that memory should hear of."""
-        return {Key.parse(row["key"]).name: row["last"] for row in self._rows(_LAST_CHANGES, tenant=tenant)}
+        return {Key.parse(row["key"]).name: row["last"] for row in self._rows(queries.LAST_CHANGES, tenant=tenant)}
 
     def with_ids(self, keys: Iterable[Key], ids: Sequence[str]) -> list[Event]:
         """For results, whose ids tell their content: a loser with the same id is as good as the winner."""
         logs = sorted({self.log_of(key) for key in keys})
-        return [event_of(row) for chunk in in_chunks(ids) for row in self._rows(_WITH_IDS, logs=logs, ids=chunk)]
+        return [event_of(row) for chunk in in_chunks(ids) for row in self._rows(queries.WITH_IDS, logs=logs, ids=chunk)]
 
     def holds_any_of(self, key: Key) -> bool:
         """Even if only a dead letter, or the tombstone."""
-        return bool(self._rows(_NAMING, tenant=key.tenant, meeting=key.name))
+        return bool(self._rows(queries.NAMING, tenant=key.tenant, meeting=key.name))
 
     def held_before(self, day: dt.date, tenant: str | None) -> list[Key]:
         """By their dates. One without a date counts from when it was last heard."""
-        keys = (Key.parse(row["key"]) for row in self._rows(_HELD_BEFORE, day=day.isoformat()))
+        keys = (Key.parse(row["key"]) for row in self._rows(queries.HELD_BEFORE, day=day.isoformat()))
         return [key for key in keys if tenant in (None, key.tenant)]
 
     def stored(self, log: int, ids: Sequence[str]) -> set[str]:
         """Those of the ids that the log holds."""
-        return {row["id"] for chunk in in_chunks(ids) for row in self._rows(_STORED, log=log, ids=chunk)}
+        return {row["id"] for chunk in in_chunks(ids) for row in self._rows(queries.STORED, log=log, ids=chunk)}
 
     def event(self, tenant: str, event_id: str) -> Event | None:
         found = (
-            row for log in range(self.partitions) for row in self._rows(_BY_ID, log=log, tenant=tenant, id=event_id)
+            row
+            for log in range(self.partitions)
+            for row in self._rows(queries.BY_ID, log=log, tenant=tenant, id=event_id)
         )
         return next(map(event_of, found), None)
 
     def open_meetings(self, log: int, since: int) -> dict[Key, int]:
         """Each with the commit in which it was last heard."""
         rows = self._rows(
-            _OPEN, log=log, since=since, types=["speech.received", "transcript.closed", "meeting.forgotten"]
+            queries.OPEN, log=log, since=since, types=["speech.received", "transcript.closed", "meeting.forgotten"]
         )
         return {Key.parse(row["key"]): int(row["heard"]) for row in rows}
 
     def meetings(self, tenant: str, most: int = 2**32 - 1) -> list[Key]:
-        return sorted(Key.parse(row["key"]) for row in self._rows(_MEETINGS, tenant=tenant, most=most))
+        return sorted(Key.parse(row["key"]) for row in self._rows(queries.MEETINGS, tenant=tenant, most=most))
+
+    def open_tickets(self, key: Key) -> list[list[str]]:
+        """For each that the meeting has raised, the meetings of its subject."""
+        return [row["meetings"] for row in self._rows(queries.OPEN_TICKETS, tenant=key.tenant, meeting=key.name)]
 
     def questions_asked(self, tenant: str, user: str) -> list[Record]:
         """The user's latest, each with the meetings that its run read."""
-        return self._rows(_ASKED, tenant=tenant, user=user)
+        return self._rows(queries.ASKED, tenant=tenant, user=user)
 
     def tasks(self, tenant: str) -> list[Record]:
         """By owner and then by deadline, with those that have none last."""
-        return self._rows(_TASKS, tenant=tenant)
+        return self._rows(queries.TASKS, tenant=tenant)
 
     def dead_letters(self, tenant: str) -> list[Record]:
         """Those not yet retried, oldest first and without their bytes."""
-        return self._rows(_LETTERS, tenant=tenant)
+        return self._rows(queries.LETTERS, tenant=tenant)
 
     def _rows(self, sql: str, **parameters: object) -> list[Record]:
         return [orjson.loads(line) for line in self._fetch(sql, parameters).split(b"\n") if line]

@@ -82,7 +82,7 @@ def test_what_cannot_be_asked_is_refused_with_its_cause(run):
         "q.jsonl", jsonl({"meeting": "a", "question": "Where is the van?"}, {"meeting": "c", "question": "Why?"})
     )
     for arguments, cause in [
-        (["Why?"], "has 2 meetings"),
+        (["Why?", "--meeting", "a", "--as-of", "today"], "across meetings"),
         (["Why?", "--meeting", "a", "--tenant", "other"], "no meeting 'a'"),
         ([" ", "--meeting", "a"], "empty"),
         (["x" * 4001, "--meeting", "a"], "limit is 4,000"),

@@ -114,7 +114,7 @@ def test_an_edited_item_outlives_the_words_that_it_came_from(van):
 def test_subscribers_see_each_correction(van, run):
     van.correct("add", "question", "Who pays?", "--utterance", "1")
     van.correct("header", "--title", "Fleet")
-    events = van.sql("SELECT type FROM events ORDER BY seq, ordinal")
+    events = van.sql("SELECT type FROM events WHERE meeting_id = 'van' ORDER BY seq, ordinal")
     assert [kind for (kind,) in events[-5:]] == [
         *("item.added", "question.recorded", "minutes.issued"),
         *("meeting.described", "minutes.issued"),

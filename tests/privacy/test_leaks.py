@@ -1,4 +1,4 @@
-"""Each meeting has a word of its own. Whatever a user does, they are shown only those of meetings that they may read."""
+"""Each meeting has a word of its own. A user is shown only those of meetings that they may read."""
 
 import itertools
 
