@@ -18,7 +18,7 @@ from minutestream.language.identity import People
 from minutestream.memory.state import Memory
 from minutestream.memory.view import ASKED_ABOUT, View
 from minutestream.models.heads import load_heads
-from minutestream.models.search import Query
+from minutestream.models.query import Query
 from minutestream.schemas.events import Key, received
 from minutestream.schemas.memory import MeetingChanged, SubjectRecorded, Ticket
 from minutestream.streams.step import Step

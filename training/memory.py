@@ -13,6 +13,7 @@ import safetensors.numpy
 from minutestream.agents.lessons import lesson_of
 from minutestream.language.asking import read_question
 from minutestream.language.people import mention_of
+from minutestream.language.text import has_han
 from minutestream.memory.linking import pairs_of
 from minutestream.memory.state import Memory, order_of
 from minutestream.memory.view import View
@@ -21,8 +22,9 @@ from minutestream.models.features import Hashes
 from minutestream.models.heads import FOLDER, Heads, load_heads
 from minutestream.models.heirs import heir_features
 from minutestream.models.network import Seen
+from minutestream.models.pairs import Heard
+from minutestream.models.query import Query
 from minutestream.models.remarks import Remarks
-from minutestream.models.search import Query
 from minutestream.models.vectors import Vectors
 from minutestream.schemas.memory import MeetingLearned
 from minutestream.streams.step import Step
@@ -137,17 +139,34 @@ def _pair_choices(memory: Memory, lessons: Sequence[MeetingLearned], tagged: Tag
     for lesson in lessons:
         pairs = (pair for pair in pairs_of(memory, lesson) if pair[0].meeting == lesson.meeting)
         for later, theirs in groupby(pairs, lambda pair: pair[0]):
-            ours, rows = tagged.of(later), [(tagged.of(earlier), features) for _, earlier, features in theirs]
+            ours, compared = tagged.of(later), [(earlier, features) for _, earlier, features in theirs]
             changes = [float(any(kind == change for _, kind in ours.sure)) for change in CHANGES]
-            yield from _choices(rows, ours.items, ours.near, changes)
+            for rows in _by_language(later.statement.said, tagged.team_of(later), compared, tagged):
+                yield from _choices(rows, ours.items, ours.near, changes)
         memory.take(learned(lesson))
 
 
 def _ask_choices(memory: Memory, series: Sequence[Series], tagged: Tagged, encoder: Encoder) -> Iterator[Choice]:
     view = View(memory, ())
-    for question, item in ((question, {f"{one.id}/{item}"}) for one in series for question, item in one.questions):
-        compared = view.compared(Query.of(read_question(question, view.people_in(question)), encoder))
-        yield from _choices([(tagged.of(heard), features) for heard, features in compared], item, item, [])
+    for team, question, item in ((one.id, *asked) for one in series for asked in one.questions):
+        compared = list(view.compared(Query.of(read_question(question, view.people_in(question)), encoder)))
+        for rows in _by_language(question, team, compared, tagged):
+            yield from _choices(rows, {f"{team}/{item}"}, {f"{team}/{item}"}, [])
+
+
+def _by_language(
+    text: str, team: str, compared: Sequence[tuple[Heard, Vectors]], tagged: Tagged
+) -> list[list[tuple[About, Vectors]]]:
+    """Most teams keep to one language, which must not teach that the other is never meant."""
+    same, other = (
+        [
+            (tagged.of(heard), row)
+            for heard, row in compared
+            if (has_han(heard.statement.said) == has_han(text)) is wanted
+        ]
+        for wanted in (True, False)
+    )
+    return [same + other, other, other] if team in tagged.bilingual else [same]
 
 
 def _choices(

@@ -16,8 +16,9 @@ from minutestream.language.asking import read_question
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
 from minutestream.models.network import KIND_WEIGHT, Matched
+from minutestream.models.query import Query
 from minutestream.models.relevance import match, places_to_judge
-from minutestream.models.search import Query, SearchIndex
+from minutestream.models.search import SearchIndex
 from training.meetings import Meeting
 from training.network import Judge, Scaler
 

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from minutestream.agents.lessons import sitting_of
@@ -101,6 +102,13 @@ class About(NamedTuple):
 class Tagged:
     def __init__(self, meetings: Sequence[Held]) -> None:
         self._held = {held.sitting.minutes.meeting: held for held in meetings}
+
+        self.bilingual = {
+            a.team for a, b in pairwise(meetings) if a.team == b.team and a.source.language != b.source.language
+        }
+
+    def team_of(self, heard: Heard) -> str:
+        return self._held[heard.meeting].team
 
     def of(self, heard: Heard) -> About:
         held, about = self._held[heard.meeting], About(set(), set())

@@ -66,8 +66,8 @@ def statements_of(heads: Heads, sitting: Sitting) -> Iterator[Noted]:
     wholes = {line: reader.id_at(place) for place, item in items.items() for line in item.evidence}
     for place, sentence in enumerate(sitting.sentences):
         lead = sitting.sentences[max(0, place - LEAD) : place]
-        if item := items.get(place):
-            yield Noted(_with_item(reader.statement(place), item), sentence.vector, lead)
+        if place in items:
+            yield Noted(_with_item(reader.statement(place), items[place]), sentence.vector, lead)
         elif reader.weight(place) >= WORTH_KEEPING and reader.cite(sentence) not in void:
             statement = replace(reader.statement(place), part_of=wholes.get(reader.cite(sentence)))
             yield Noted(statement, sentence.vector, lead)

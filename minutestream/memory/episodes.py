@@ -8,7 +8,7 @@ import numpy as np
 from minutestream.language.asking import stem
 from minutestream.memory.index import Index
 from minutestream.models.heads import Heads
-from minutestream.models.search import Query
+from minutestream.models.query import Query
 from minutestream.models.vectors import unpack
 from minutestream.schemas.events import Event
 from minutestream.schemas.memory import Episode, EpisodesIndexed, MeetingUnlearned

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from minutestream.language.asking import Asked
 from minutestream.memory.view import ASKED_ABOUT, Entity, View
-from minutestream.models.search import Query
+from minutestream.models.query import Query
 from minutestream.schemas.memory import SubjectRecorded
 
 AS_LIKELY = 0.1  # a second subject that is within this of the first is given too

@@ -9,7 +9,7 @@ from minutestream.models.pairs import Heard
 from minutestream.schemas.memory import Link, Statement
 
 # Probabilities. A wrong ticket costs a glance and a missed one misleads, so a change is proposed early.
-CHANGED, ABOUT_A_CHANGE = 0.4, 0.2
+CHANGED, ABOUT_A_CHANGE = 0.4, 0.15
 ABOUT = 0.4
 MERGES = 0.8  # from which what sounds like a new task or decision, and changes nothing, is an earlier one
 COULD_STATE = 0.03  # from which a remark may turn out to have begun a subject, when a later meeting changes it

@@ -16,11 +16,11 @@ from minutestream.memory.state import Memory, order_of
 from minutestream.memory.subjects import subject_of
 from minutestream.memory.threads import Threads
 from minutestream.models.pairs import Heard, Question, Wording
-from minutestream.models.search import Query
+from minutestream.models.query import Query
 from minutestream.models.vectors import Vectors
 from minutestream.schemas.memory import SubjectRecorded
 
-ASKED_ABOUT = 0.3  # the probability from which a question is taken to be about a subject
+ASKED_ABOUT = 0.2  # the probability from which a question is taken to be about a subject
 COMPARED = 15  # statements, by each way of finding them
 MOST_NEIGHBOURS = 40  # statements of one entity, the latest first
 

@@ -146,8 +146,14 @@ def pair_features(later: Heard, earlier: Heard, people: Mapping[str, str]) -> Ve
     days = (new.due - old.due).days if new.due and old.due else None
     when = [days == 0, days is not None and days > 0, days is not None and days < 0]
     numbers, before = numbers_in(later.core), numbers_in(earlier.core)
-    what = [bool(numbers & before), bool(numbers - before), bool(before - numbers), bool(before and numbers - before)]
-    what += [denies(new.said), denies(old.said), language_of(new.said) != language_of(old.said)]
+    what: list[float] = [
+        bool(numbers & before),
+        bool(numbers - before),
+        bool(before - numbers),
+        bool(before and numbers - before),
+    ]
+    what += [denies(new.said), denies(old.said)]
+    what += [value * (language_of(new.said) != language_of(old.said)) for value in (1, *likeness[:16])]
     form = [
         new.said.endswith(("?", "？")),
         "?" in before_it or "？" in before_it,
@@ -177,8 +183,12 @@ class Question:
         left = sum(rarity for word, rarity in heard.wording.words.items() if word not in ours.words)
         gaps = [math.log1p(sum(unsaid.values())), max(unsaid.values(), default=0), min(meant), max(meant)]
         gaps += [math.log1p(left), math.log1p(len(ours.words)), self._has_rival(heard, unsaid)]
-        form = [*self.form, self.is_han != has_han(heard.statement.said)]
-        return np.array([*likeness, *gaps, *form, *heard.alone], np.float32)
+        # Across languages no word is shared, and meaning has to do the work alone.
+        is_across = self.is_han != has_han(heard.statement.said)
+        across = [is_across * value for value in (1, *likeness[:8], min(meant), sum(meant) / len(meant))]
+        return np.array(
+            [*likeness, *(gap * (not is_across) for gap in gaps), *across, *self.form, *heard.alone], np.float32
+        )
 
     def _has_rival(self, heard: Heard, unsaid: Collection[str]) -> bool:
         """Whether the same word is qualified by one word in the question and by another in the statement."""

@@ -15,7 +15,8 @@ from minutestream.models.acts import Acts
 from minutestream.models.drift import Places
 from minutestream.models.heads import Heads
 from minutestream.models.network import Matched
-from minutestream.models.search import Query, Recalled, SearchIndex
+from minutestream.models.query import Query
+from minutestream.models.search import Recalled, SearchIndex
 from minutestream.models.sentence import Sentence
 from minutestream.models.titles import Lexicon
 from minutestream.models.vectors import Vectors

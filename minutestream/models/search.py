@@ -7,32 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from minutestream.language.asking import Asked, stem
+from minutestream.language.asking import stem
 from minutestream.language.text import has_han
 from minutestream.models.drift import Places
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
+from minutestream.models.query import Query
 from minutestream.models.sentence import Sentence
 from minutestream.models.vectors import Vectors
 
 RECALLED = 20  # by each of the two ways
-MOST_WORDS = 16  # of a question, that are searched for
 NEIGHBOURHOOD = 60  # words on each side that colour a sentence in the indexes
-
-
-class Query(NamedTuple):
-    asked: Asked
-    vectors: Vectors  # of the whole question: meaning and manner
-    subject: Vectors  # the meaning of its subject words alone
-    words: Sequence[str]
-    meanings: Vectors  # a row for each of those words
-    spellings: Vectors  # the same, from the encoder's table of tokens
-
-    @classmethod
-    def of(cls, asked: Asked, encoder: Encoder) -> "Query":
-        words = asked.words[:MOST_WORDS] or (asked.text,)
-        vectors = encoder.encode([asked.text, " ".join(words), *words])
-        return cls(asked, vectors[0], vectors[1, 0], words, vectors[2:, 0], encoder.look_up(words))
 
 
 class Recalled(NamedTuple):

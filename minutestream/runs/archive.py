@@ -15,7 +15,8 @@ from minutestream.language.sentences import split_sentences
 from minutestream.language.text import join
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
-from minutestream.models.search import Query, SearchIndex
+from minutestream.models.query import Query
+from minutestream.models.search import SearchIndex
 from minutestream.models.sentence import Sentence
 from minutestream.privacy.levels import RESTRICTED
 from minutestream.privacy.masking import mask

@@ -11,7 +11,7 @@ from minutestream.language.asking import Asked
 from minutestream.memory.recall import Recalled, recall_subjects
 from minutestream.memory.view import View
 from minutestream.models.encoder import Encoder
-from minutestream.models.search import Query
+from minutestream.models.query import Query
 from minutestream.privacy.masking import mask
 from minutestream.render.answers import WORDINGS
 from minutestream.render.subjects import SUBJECT_WORDS, Line
@@ -25,7 +25,7 @@ from minutestream.schemas.memory import Attribute, SubjectRecorded
 
 EPISODES = 6
 SURE = 0.7  # the likelihood of a subject from which its facts alone answer who, when or whether
-LIKELY = 0.45  # under which it is only the closest
+LIKELY = 0.3  # under which it is only the closest
 NEARBY = 0.05  # a neighbour's similarity
 
 _STATUS = re.compile(

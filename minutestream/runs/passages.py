@@ -10,7 +10,7 @@ from minutestream.memory.episodes import Place
 from minutestream.memory.state import order_of
 from minutestream.memory.view import View
 from minutestream.models.encoder import Encoder
-from minutestream.models.search import Query
+from minutestream.models.query import Query
 from minutestream.models.sentence import sentences_of
 from minutestream.models.vectors import cosine
 from minutestream.privacy.masking import mask

@@ -10,8 +10,8 @@ from minutestream.language.asking import Asked, stem, terms_of
 from minutestream.language.entities import entities_in
 from minutestream.language.fillers import tidy
 from minutestream.language.text import count_words, join
+from minutestream.models.query import Query
 from minutestream.models.relevance import match, places_to_judge
-from minutestream.models.search import Query
 from minutestream.models.sentence import Sentence
 from minutestream.render.answers import WORDINGS, Wordings
 from minutestream.runs.archive import Meeting

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from minutestream.language.asking import read_question, stem, terms_of
 from minutestream.memory.notes import Note
 from minutestream.models.encoder import Encoder
-from minutestream.models.search import Query
+from minutestream.models.query import Query
 from minutestream.models.vectors import cosine
 from minutestream.render.subjects import SUBJECT_WORDS
 from minutestream.runs.library import Opened

@@ -27,6 +27,8 @@ ORDER BY (log, seq, ordinal)
 SETTINGS
     enable_block_number_column = 1,
     non_replicated_deduplication_window = 0,
+    cleanup_delay_period = 1,
+    cleanup_delay_period_random_add = 0,
     fsync_after_insert = 1,
     fsync_part_directory = 1,
     min_rows_to_fsync_after_merge = 1;
