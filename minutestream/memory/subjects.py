@@ -60,6 +60,7 @@ def _stated(said: Statement, kind: Kind) -> Iterator[tuple[Attribute, str]]:
 def _claims(mention: Mention, kind: Kind, versions: Versions) -> list[Claim]:
     (heard, about, link), said = mention, mention.heard.statement
     changes = _of_task(said, link, versions) if kind == "task" else _of_decision(said, link)
+    changes = changes if mention.is_change or said.is_done else iter(())
     proposed = [Claim(heard, name, value, about * p, is_change=True) for name, value, p in changes if p >= CHANGED]
     if proposed or about < CONFIRMS:
         return proposed

@@ -1,5 +1,6 @@
 """Gather statements into threads, one for each subject. A statement joins an earlier thread, or begins its own."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -9,10 +10,14 @@ from minutestream.models.pairs import Heard
 from minutestream.schemas.memory import Link, Statement
 
 # Probabilities. A wrong ticket costs a glance and a missed one misleads, so a change is proposed early.
-CHANGED, ABOUT_A_CHANGE = 0.4, 0.15
+CHANGED, ABOUT_A_CHANGE = 0.3, 0.1
+ALL_TOGETHER = 0.02  # long, halting talk has many sentences that fit some subject, and few that sound like a change
 ABOUT = 0.4
 MERGES = 0.8  # from which what sounds like a new task or decision, and changes nothing, is an earlier one
+PLAIN = 0.8
 COULD_STATE = 0.03  # from which a remark may turn out to have begun a subject, when a later meeting changes it
+
+_CHANGES = ("owner", "due", "done", "dropped", "outcome")
 
 
 class Mention(NamedTuple):
@@ -24,14 +29,19 @@ class Mention(NamedTuple):
     def is_change(self) -> bool:
         link = self.link
         likeliest = max(link.owner, link.due, link.done + link.dropped, link.outcome)
-        return self.about >= ABOUT_A_CHANGE and likeliest >= CHANGED
+        sounds_so = math.sqrt(self._sounds_like(*_CHANGES))
+        is_likely = self.about >= ABOUT_A_CHANGE and likeliest >= CHANGED
+        return is_likely and self.about * likeliest * sounds_so >= ALL_TOGETHER
 
     @property
     def holds(self) -> bool:
-        signs = self.heard.statement.signs
-        if signs.get("task", 0) + signs.get("decision", 0) >= 0.5:
+        is_item = self.heard.statement.kind != "remark" and self._sounds_like("same", *_CHANGES) < 0.1
+        if is_item or self._sounds_like("task", "decision") >= 0.5:
             return self.about >= (ABOUT if self.is_change else MERGES)
         return self.is_change or self.about >= ABOUT
+
+    def _sounds_like(self, *remarks: str) -> float:
+        return sum(self.heard.statement.signs.get(name, 0) for name in remarks)
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,10 @@ class Thread:
 
     @property
     def is_subject(self) -> bool:
-        """Passing talk is not kept as a fact, unless it has mattered since."""
-        return self.first.statement.kind != "remark" or any(mention.is_change for mention in self.mentions)
+        """What the minutes lack is a fact only if it was plainly said, or has mattered since."""
+        first = self.first.statement
+        is_plain = first.kind != "remark" and first.confidence >= PLAIN
+        return first.item is not None or is_plain or any(mention.is_change for mention in self.mentions)
 
 
 class Threads:
