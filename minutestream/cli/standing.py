@@ -14,7 +14,7 @@ from minutestream.transcripts.standing_lines import readers_in
 
 
 def restrict_meeting(flags: Flags, typed_meeting: str, names: list[str], *, lift: bool) -> None:
-    meeting, readers, terminal = name_from("the meeting", typed_meeting) or "", readers_in(names), Terminal()
+    meeting, readers, terminal = name_from("the meeting", typed_meeting) or "", readers_in(",".join(names)), Terminal()
     if bool(readers) == lift:
         raise InputError("give either the users who may read it, or --lift.")
     with open_service(load_settings(flags), terminal) as service:

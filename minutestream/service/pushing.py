@@ -20,7 +20,10 @@ def push(
     to_end: dict[Key, None] = {}
     pace = _Pace(speed) if speed else None
     for messages in _headers_with_speech(chunks):
-        submissions = service.address(messages, replace(given, readers=()) if under_way and given.meeting else given)
+        submissions = service.address(messages, given)
+        for submission in (submissions[key] for key in under_way.keys() & submissions.keys() if given.readers):
+            submission.restriction = None  # it went with the first lines
+        service.check({key: Submission() for key, submission in submissions.items() if submission.restriction})
         # Once a live stream is under way it is never refused: a line whose id is taken is kept beside the other.
         service.check({key: submission for key, submission in submissions.items() if not under_way.get(key)})
         for key, submission in submissions.items():

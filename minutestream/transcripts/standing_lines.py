@@ -21,7 +21,7 @@ def read(kind: str, line: Json) -> MeetingRestricted | ForgettingRequested:
 
 def readers_in(value: object) -> tuple[str, ...]:
     """A list of names, or one text with commas between them."""
-    given = value if isinstance(value, list | tuple) else [value]
-    parts = re.split("[,;，；、]", given[0]) if len(given) == 1 and isinstance(given[0], str) else given
+    given = re.split("[,;，；、]", value) if isinstance(value, str) else value
+    parts = given if isinstance(given, list | tuple) else [given]
     check_size("the list of readers", len(parts), MOST_READERS, "names")
     return tuple(dict.fromkeys(filter(None, (clean_name(part, "a reader") for part in parts))))

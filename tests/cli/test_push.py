@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from minutestream.service import pushing
 from tests.builders import ENGLISH, jsonl, rows_of, write
 from tests.transcripts.reading import SAMPLES, said
@@ -110,3 +112,18 @@ def test_speed_holds_each_line_until_its_time(run, monkeypatch):
     )
     assert clock.now == 130
     assert query(run, "SELECT uniqExact(seq) FROM events WHERE type = 'speech.received'") == [[3]]
+
+
+@pytest.mark.parametrize("readers", ["Ana, ben", "ana；BEN", ["ana", " Ben ", ""]])
+def test_a_header_restricts_the_meeting_before_anything_of_it_is_published(run, readers):
+    lines = jsonl({"Meeting": "m", "Title": "Redundancies", "Readers": readers}, {"text": "Hello there."})
+    assert run("push", "-", "--user", "ana", stdin=lines).returncode == 0
+    assert [run("minutes", "--meeting", "m", "--user", user).returncode for user in ("Ben", "cy")] == [0, 2]
+    lifting = jsonl({"meeting": "m", "type": "meeting.restricted", "readers": []})
+    assert "not open to 'cy'" in run("push", "-", "--user", "cy", stdin=lifting).stderr
+    assert (
+        run("sql", "SELECT type FROM events WHERE meeting_id = 'm' ORDER BY seq, ordinal LIMIT 1").stdout
+        == "meeting.restricted\n"
+    )
+    run("restrict", "m", "--lift", "--user", "ana")
+    assert run("minutes", "--meeting", "m", "--user", "cy").returncode == 0
