@@ -48,7 +48,9 @@ def named_speaker(text: str, speakers: Mapping[str, str]) -> str | None:
 
 
 def mention_of(speaker: str, text: str) -> re.Match[str] | None:
-    return _called(speaker).search(text)
+    """Across meetings there are thousands of names, so a pattern is made only for one that the text could hold."""
+    lowered, pieces = text.lower(), re.findall(rf"[{HAN}]|[^\W{HAN}]+", speaker.lower()) or [""]
+    return _called(speaker).search(text) if any(piece in lowered for piece in pieces) else None
 
 
 def mentioned_speakers(text: str, speakers: Mapping[str, str]) -> tuple[str, ...]:
@@ -66,7 +68,8 @@ def mentioned_speakers(text: str, speakers: Mapping[str, str]) -> tuple[str, ...
 
 def without_mentions(text: str, speakers: Collection[str]) -> str:
     for speaker in sorted(speakers, key=len, reverse=True):
-        text = re.sub(rf"(?:{_called(speaker).pattern})(?:['’]s)?", " ", text)
+        if mention_of(speaker, text):
+            text = re.sub(rf"(?:{_called(speaker).pattern})(?:['’]s)?", " ", text)
     return text
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from minutestream.language.asking import stem, terms_of
 from minutestream.language.identity import People, is_label
+from minutestream.language.people import mention_of
 from minutestream.language.text import HAN, has_han
 from minutestream.memory.state import Memory, order_of
 from minutestream.memory.subjects import subject_of
@@ -34,6 +35,7 @@ class View:
     def __init__(self, memory: Memory, hidden: Collection[str], as_of: dt.date | None = None) -> None:
         self.memory, self.as_of = memory, as_of
         self.unseen = {*hidden, *(name for name, lesson in memory.lessons.items() if as_of and lesson.date > as_of)}
+        self.seen = memory.lessons.keys() - self.unseen
 
     @cached_property
     def people(self) -> dict[str, str]:
@@ -44,11 +46,11 @@ class View:
     def people_in(self, text: str) -> dict[str, str]:
         """Among thousands of names, most words are somebody's. So one counts only with its capital, or whole."""
         words = set(re.findall(r"[^\W\d_]+", re.sub(f"[{HAN}]", " ", text)))
-        capitalised, characters = {word.casefold() for word in words if not word.islower()}, set(text)
+        capitalised = {word.casefold() for word in words if not word.islower()}
 
         def is_named(name: str) -> bool:
             if has_han(name):
-                return not characters.isdisjoint(name)
+                return name[-2:] in text or (name[0] in text and mention_of(name, text) is not None)
             parts = name.casefold().replace(",", " ").split()
             return not capitalised.isdisjoint(parts) or (text.islower() and words.issuperset(parts))
 

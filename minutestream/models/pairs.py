@@ -90,16 +90,20 @@ class Heard:
     @cached_property
     def around(self) -> list[Wording]:
         """Each sentence of its lead, and the reply."""
-        texts = [*(*self.statement.lead, *[""] * LEAD)[:LEAD], self.statement.reply]
-        return [Wording.of(self._bare(text), self.lexicon) for text in texts]
+        further = [*(*self.statement.lead, *[""] * LEAD)[2:LEAD], self.statement.reply]
+        return [*self._just_before, *(Wording.of(self._bare(text), self.lexicon) for text in further)]
+
+    @cached_property
+    def _just_before(self) -> list[Wording]:
+        return [Wording.of(self._bare(text), self.lexicon) for text in (*self.statement.lead, "", "")[:2]]
 
     @cached_property
     def lead(self) -> Wording:
-        return Wording.joined(*self.around[:2])
+        return Wording.joined(*self._just_before)
 
     @cached_property
     def whole(self) -> Wording:
-        return Wording.joined(self.wording, *self.around[:2])
+        return Wording.joined(self.wording, *self._just_before)
 
     @cached_property
     def alone(self) -> list[float]:

@@ -65,7 +65,7 @@ class Meeting:
         return [self.cite(utterance) for utterance in self.said[-LAST_TURNS:]]
 
     def trust_in(self, place: int, query: Query) -> float:
-        """What the relevance head's judgement of a sentence counts for."""
+        """What the relevance head's odds for a sentence are multiplied by."""
         return 1.0
 
     def place_of(self, utterance: UtteranceRecorded) -> str | None:

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from minutestream.language.asking import Asked
 from minutestream.memory.recall import recall_subjects
@@ -10,7 +11,7 @@ from minutestream.memory.view import View
 from minutestream.models.encoder import Encoder
 from minutestream.models.query import Query
 from minutestream.runs.grounds import Recollection
-from minutestream.runs.library import Library
+from minutestream.runs.library import Library, Opened
 from minutestream.runs.passages import Passages, passages_at
 from minutestream.runs.recall import recall
 from minutestream.runs.telling import Teller
@@ -28,8 +29,13 @@ class History:
     user: str
     as_of: dt.date | None
 
-    def people_in(self, text: str) -> Mapping[str, str]:
+    @cached_property
+    def _opened(self) -> Opened:
         with self.library.opened(self.key.tenant, self.user, self.as_of) as opened:
+            return opened
+
+    def people_in(self, text: str) -> Mapping[str, str]:
+        with self.library.again(self._opened) as opened:
             return opened.view.people_in(text)
 
     @property
@@ -39,7 +45,7 @@ class History:
 
     def recollect(self, asked: Asked) -> Recollection:
         query = Query.of(asked, self.encoder)
-        with self.library.opened(self.key.tenant, self.user, self.as_of) as (view, episodes, standings):
+        with self.library.again(self._opened) as (view, episodes, standings):
             recalled = recall_subjects(view, query)
             places = [] if recalled.is_list else episodes.closest(query, view.unseen, EPISODES)
             passages = passages_at(places, self.key, view, self.library.reader, self.encoder, asked.language)

@@ -38,7 +38,7 @@ class Library:
         self._lock = threading.Lock()
 
     def notes(self, tenant: str, user: str | None) -> list[notes.Note]:
-        return notes.notes_for(user, self.reader.history(Key.memory_of(tenant), notes.TYPES))
+        return notes.notes_for(user, self.reader.news(Key.memory_of(tenant), 0, notes.TYPES)[0])
 
     @contextmanager
     def opened(self, tenant: str, user: str, as_of: dt.date | None = None) -> Iterator[Opened]:
@@ -46,9 +46,7 @@ class Library:
         with self._lock:
             # It is out of memory meanwhile, so that a failure leaves nothing half-folded behind.
             shelf = self._held.pop(tenant, None) or _Shelf(state.Memory(self._heads), episodes.Episodes(self._heads))
-            events, shelf.seq = self.reader.history_after(
-                Key.memory_of(tenant), shelf.seq, state.TYPES + episodes.TYPES
-            )
+            events, shelf.seq = self.reader.news(Key.memory_of(tenant), shelf.seq, state.TYPES + episodes.TYPES)
             for event in events:
                 shelf.memory.take(event)
                 shelf.episodes.take(event)
@@ -57,3 +55,10 @@ class Library:
                 self._held.popitem(last=False)
             standings = self.reader.standings(tenant)
             yield Opened(View(shelf.memory, standings.hidden_from(user), as_of), shelf.episodes, standings)
+
+    @contextmanager
+    def again(self, before: Opened) -> Iterator[Opened]:
+        """Without asking the store. What was learned meanwhile is left out: its standing has not been looked up."""
+        with self._lock:
+            view = before.view
+            yield before._replace(view=View(view.memory, view.memory.lessons.keys() - view.seen, view.as_of))

@@ -1,5 +1,6 @@
 """The few episodes that a question is closest to, joined into one talk, so that it is searched as a meeting is."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,7 +23,7 @@ from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, ev
 from minutestream.store.reader import LogReader
 
 NEAR = 3  # sentences before one, in which its subject may be named
-ENOUGH_WORDS, ENOUGH_LIKENESS, STEEPNESS = 0.5, 0.55, 3
+BY_WORDS, BY_MEANING, ENOUGH = 3, 8, 6  # log odds
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,19 @@ class Passages(Meeting):
 
     def trust_in(self, place: int, query: Query) -> float:
         """The head knows one meeting, where a question's subject goes without saying. Here it must be named."""
-        sentence, centre = self.sentences[place], self.heads.centre
-        meeting = self.origins[sentence.utterance.id][0]
-        near = [
-            s for s in self.sentences[max(0, place - NEAR) : place + 2] if self.origins[s.utterance.id][0] == meeting
-        ]
-        wanted = {stem(word) for word in query.asked.subject_words}
-        share = len(wanted & {stem(word) for s in near for word in s.keywords}) / max(1, len(wanted))
-        likeness = max(cosine(s.vector - centre, query.vectors[0] - centre) for s in near)
-        return min(1.0, max(share / ENOUGH_WORDS, likeness / ENOUGH_LIKENESS)) ** STEEPNESS
+        centre, meeting = self.heads.centre, self.origins[self.sentences[place].utterance.id][0]
+        around = self.sentences[max(0, place - NEAR) : place + 2]
+        near = [sentence for sentence in around if self.origins[sentence.utterance.id][0] == meeting]
+        wanted = {stem(word) for word in query.asked.subject_words} or {""}
+        likeness = max(cosine(sentence.vector - centre, query.vectors[0] - centre) for sentence in near)
+        return math.exp(BY_WORDS * len(wanted & self._terms[meeting]) / len(wanted) + BY_MEANING * likeness - ENOUGH)
+
+    @cached_property
+    def _terms(self) -> dict[str, set[str]]:
+        terms: dict[str, set[str]] = {}
+        for sentence in self.sentences:
+            terms.setdefault(self.origins[sentence.utterance.id][0], set()).update(map(stem, sentence.keywords))
+        return terms
 
     def place_of(self, utterance: UtteranceRecorded) -> str | None:
         return self.origins[utterance.id][1]

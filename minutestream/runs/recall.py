@@ -92,6 +92,8 @@ def _search(meeting: Meeting, query: Query) -> dict[str, Hit]:
     index, heads = meeting.index, meeting.heads
     places = places_to_judge(index, recalled := index.recall(query))
     likelihoods = heads.relevance(match(index, query, places, heads))
+    weighed = [p * meeting.trust_in(place, query) for place, p in zip(places.tolist(), likelihoods, strict=True)]
+    likelihoods = [p / (sum(weighed) + max(1e-9, 1 - sum(likelihoods))) for p in weighed]
     by_utterance: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for place, likelihood in zip(places.tolist(), likelihoods, strict=True):
         by_utterance[meeting.cite(index.sentences[place].utterance)][place] = likelihood * meeting.trust_in(

@@ -105,3 +105,7 @@ TASKS = """
     LEFT JOIN (SELECT meeting_id, title, date FROM meetings WHERE tenant = {tenant:String}) AS held USING meeting_id
     ORDER BY lowerUTF8(owner), due, date, meeting, length(id), id
 """
+ANY_AFTER = """
+    SELECT 1 FROM commits
+    WHERE log = {log:UInt16} AND seq > {after:UInt64} AND type IN {types:Array(String)} AND key = {key:String} LIMIT 1
+"""

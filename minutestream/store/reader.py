@@ -47,6 +47,11 @@ class LogReader:
         rows = self._rows(queries.HISTORY, log=self.log_of(key), key=str(key), after=seq, types=list(types))
         return list(map(event_of, rows)), int(rows[-1]["seq"]) if rows else seq
 
+    def news(self, key: Key, seq: int, types: Collection[str]) -> tuple[list[Event], int]:
+        """The same, and quicker where there usually is nothing."""
+        is_any = self._rows(queries.ANY_AFTER, log=self.log_of(key), key=str(key), after=seq, types=list(types))
+        return self.history_after(key, seq, types) if is_any else ([], seq)
+
     def has(self, key: Key) -> bool:
         return bool(self._rows(queries.HAS, log=self.log_of(key), key=str(key)))
 

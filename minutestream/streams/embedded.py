@@ -41,7 +41,7 @@ class EmbeddedRuntime:
         """Wait for a meeting's runs, or for one of them. Those that a crash left unfinished are taken over."""
         log = self._commits.log_of(key)
         with self._lock:
-            writer = self._writer(log)
+            writer = self._writer(log, run)
             if takeovers := self._effects.takeovers(_runs_of(writer, key, run)):
                 self._write(log, takeovers)
             work = self._effects.work_on(_runs_of(writer, key, run))
@@ -62,16 +62,18 @@ class EmbeddedRuntime:
         with self._lock:
             if self._is_closed:
                 return False
-            return is_current(self._write(self._commits.log_of(run.event.key), steps).runs, run)
+            return is_current(self._write(self._commits.log_of(run.event.key), steps, run.started.run).runs, run)
 
-    def _writer(self, log: int) -> LogWriter:
+    def _writer(self, log: int, run: str | None = None) -> LogWriter:
         if writer := self._writers.get(log):
-            writer.refresh()  # a stale state could take an input for one that changes nothing
+            # A stale state could take an input for one that changes nothing. A known run's step only loses a slot.
+            if run not in writer.runs:
+                writer.refresh()
             return writer
         return self._writers.setdefault(log, LogWriter(self._commits, log, self._step))
 
-    def _write(self, log: int, inputs: Sequence[Event]) -> LogWriter:
-        writer = self._writer(log)
+    def _write(self, log: int, inputs: Sequence[Event], run: str | None = None) -> LogWriter:
+        writer = self._writer(log, run)
         attempts = (writer.write(inputs, writer.head.checkpoint) for _ in range(ATTEMPTS))
         if (stored := next((events for events in attempts if events is not None), None)) is None:
             raise StoreError("other writers keep coming first in this store. If they are workers, set kafka too.")
