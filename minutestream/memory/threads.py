@@ -70,11 +70,17 @@ class Threads:
 
     def extend(self, meeting: Iterable[Heard]) -> None:
         """Meetings come in the order of their dates."""
-        for heard in sorted(meeting, key=lambda heard: heard.statement.part_of is not None):
-            said, (name, mention) = heard.statement, self._likeliest(heard)
+        ordered = sorted(meeting, key=lambda heard: heard.statement.part_of is not None)
+        likeliest = [(heard, *self._likeliest(heard)) for heard in ordered]
+        # "The review needs longer. Say Friday.": the minutes may take the first for a task, but the second tells.
+        told = {
+            (heard.statement.evidence[:1], name) for heard, name, it in likeliest if it and it.is_change and it.holds
+        }
+        for heard, name, mention in likeliest:
+            said = heard.statement
             if said.id in self._revoked or said.part_of in self._revoked:
                 continue
-            if mention and mention.holds:
+            if mention and (mention.holds or ((said.evidence[:1], name) in told and mention.about >= ABOUT)):
                 known = self.by_id[name]
                 self._put(said, Thread(known.first, known.parts, (*known.mentions, mention)))
             elif said.part_of in self.of:

@@ -93,12 +93,11 @@ def _search(meeting: Meeting, query: Query) -> dict[str, Hit]:
     places = places_to_judge(index, recalled := index.recall(query))
     likelihoods = heads.relevance(match(index, query, places, heads))
     weighed = [p * meeting.trust_in(place, query) for place, p in zip(places.tolist(), likelihoods, strict=True)]
-    likelihoods = [p / (sum(weighed) + max(1e-9, 1 - sum(likelihoods))) for p in weighed]
+    total = sum(weighed) + max(1e-9, 1 - sum(likelihoods))  # what is left is the odds of no answer
+    likelihoods = [odds / total for odds in weighed]
     by_utterance: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for place, likelihood in zip(places.tolist(), likelihoods, strict=True):
-        by_utterance[meeting.cite(index.sentences[place].utterance)][place] = likelihood * meeting.trust_in(
-            place, query
-        )
+        by_utterance[meeting.cite(index.sentences[place].utterance)][place] = likelihood
     hits = {}
     for name, judged in by_utterance.items():
         best, ways = max(judged, key=judged.__getitem__), {"meaning": recalled.by_meaning, "words": recalled.by_words}

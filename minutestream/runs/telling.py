@@ -64,18 +64,18 @@ class Teller:
         subjects = [subject for subject in self.recalled.subjects if f"subject:{subject.id}" in shown]
         if self.recalled.is_list:
             return self._listing(subjects)
-        asked, likelihood = (
-            self.asked._replace(is_brief=self.asked.is_brief or bool(subjects)),
-            self.recalled.likelihood,
+        spoken, likelihood = [c for c in selected if c.id not in self.subjects], self.recalled.likelihood
+        best, quoted = (
+            quote(self.passages, asked, self.found, spoken)
+            for asked in (self.asked._replace(is_brief=True), self.asked)
         )
-        quoted = quote(self.passages, asked, self.found, [c for c in selected if c.id not in self.subjects])
-        quotes = [Line(quoted.text, quoted.evidence)] * (quoted.status == "answered")
-        if subjects and likelihood >= LIKELY and (self._attribute or subjects[0].kind == "decision" or not quotes):
+        quotes = [Line(best.text, best.evidence)] * (best.status == "answered")
+        if subjects and self._facts_lead(subjects[0], quotes):
             return _answer([*self._from_facts(subjects, quotes), *self._related(shown)], likelihood)
         if quotes:
             beside = [*subjects * (likelihood >= SURE), *self._behind(quotes)]
-            return _answer([*quotes, *self._all_lines(beside)], quoted.confidence)
-        closest = (WORDINGS[asked.language].near_miss.format(self._words.brief(s).text) for s in subjects)
+            return _answer([Line(quoted.text, quoted.evidence), *self._all_lines(beside)], quoted.confidence)
+        closest = (WORDINGS[self.asked.language].near_miss.format(self._words.brief(s).text) for s in subjects)
         return Reply("not_found", next(closest, quoted.text), (), quoted.confidence)
 
     def amend(self, reply: Reply) -> Reply:
@@ -96,12 +96,20 @@ class Teller:
         lines = [Line(f"- {line.text}", line.evidence) for line in map(self._words.brief, subjects)]
         return _answer(lines + [Line(wordings.more_known.format(more))] * bool(more), 1.0)
 
+    def _facts_lead(self, subject: SubjectRecorded, quotes: Sequence[Line]) -> bool:
+        """Facts hold no reasons. Where a quotation points elsewhere, the subject has to be sure."""
+        if not quotes:
+            return self.recalled.likelihood >= LIKELY
+        can_answer = self._attribute is not None or (subject.kind == "decision" and not self.asked.wants[0])
+        agrees = subject in self._behind(quotes) or quotes[0].evidence[0] in _evidence(self._lines(subject))
+        return can_answer and self.recalled.likelihood >= (LIKELY if agrees else SURE)
+
     def _from_facts(self, subjects: Sequence[SubjectRecorded], quotes: Sequence[Line]) -> list[Line]:
         """A quotation is added where the facts may not be what was asked for, and it is not among them already."""
         if self._attribute and self.recalled.likelihood >= SURE:
             return self._all_lines(subjects)
-        facts, wants_a_reason = self._all_lines([*subjects, *self._behind(quotes)]), self.asked.wants[0]
-        return facts + [line for line in quotes if wants_a_reason or line.evidence[0] not in _evidence(facts)]
+        facts = self._all_lines([*subjects, *self._behind(quotes)])
+        return facts + [line for line in quotes if line.evidence[0] not in _evidence(facts)]
 
     def _behind(self, quotes: Sequence[Line]) -> list[SubjectRecorded]:
         return [self.changed[line.evidence[0]] for line in quotes if line.evidence[0] in self.changed]
