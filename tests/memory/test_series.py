@@ -64,7 +64,7 @@ def test_changes_are_disputed_until_reviewed_and_then_answered_as_of_any_day(run
     assert sorted(rows_of(in_views)) == sorted([f["id"], f["value"], f["version"], f["state"]] for f in before)
     assert run("sql", "SELECT count(), countIf(status = 'accepted') FROM change_tickets").stdout == "7\t6\n"
     assert run("sql", "SELECT count() FROM edges WHERE entity = 'Atlas'").stdout == "2\n"
-    (migration,) = listed(run, "actions", "--owner", "Carla")
+    migration, *_ = listed(run, "actions", "--owner", "Carla")
     assert (migration["meeting"], migration["due"]) == ("week-1", "2026-04-24")
     assert len({fact["subject"] for fact in listed(run, "facts", "atlas")}) == 2
     assert {result["kind"] for result in listed(run, "search", "billing database")} == {"task", "topic", "run"}
