@@ -13,7 +13,8 @@ import pytest
 from tests.builders import ENGLISH, command
 
 ARGUMENTS = ("minutes", ENGLISH, "--meeting", "m", "--date", "2026-03-03", "--format", "json")
-EVENTS = "SELECT type, data FROM events ORDER BY seq, ordinal"
+# Memory's own records hold ids and times that differ from run to run. Its subjects do not.
+EVENTS = "SELECT type, data FROM events WHERE meeting_id != '' OR type = 'subject.recorded' ORDER BY log, seq, ordinal"
 
 
 @pytest.fixture

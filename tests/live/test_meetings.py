@@ -182,6 +182,6 @@ def test_health_and_metrics(running):
     assert float(re.search(r"^minutestream_commit_seconds_count (.*)", metrics, re.MULTILINE)[1]) > 0
     until(
         lambda: (
-            re.findall(r"^minutestream_lag_messages.* (.*)", worker.get("/metrics").text, re.MULTILINE) == ["0.0"] * 32
+            re.findall(r"^minutestream_lag_messages.* (.*)", worker.get("/metrics").text, re.MULTILINE) == ["0.0"] * 40
         )
     )
