@@ -11,7 +11,7 @@ from minutestream.errors import InputError, StoreError
 from minutestream.memory import notes
 from minutestream.privacy.masking import masked_kinds, restore
 from minutestream.render.minutes import NEEDED_TYPES, fold_minutes
-from minutestream.schemas.events import Body, Event, Key, received
+from minutestream.schemas.events import Event, Key, received
 from minutestream.schemas.outputs import meeting_of
 from minutestream.schemas.runs import (
     AnswerGiven,
@@ -63,9 +63,14 @@ class Runs:
             as_of = as_of or next((step.as_of for step in earlier if isinstance(step, RunStarted)), None)
             asked = MemoryAsked(asked.question, asked.id, asked.continues, as_of)
         run = self._request(key, asked).run
-        steps = self._await(key, run, lambda: [event.body for event in self._reader.steps(key, run)], _is_finished)
-        if not steps:
+        events = self._await(key, run, lambda: self._reader.steps(key, run), _is_finished)
+        if not events:
             raise InputError(f"the run {run} was erased with a meeting that was forgotten meanwhile.")
+        # The same question under the same id names a stored run, which may be another's, or hidden since.
+        standings = self._reader.standings_of(Key(key.tenant, "meeting", name) for e in events for name in e.draws_on)
+        if not standings.may_trace(self._settings.user, events):
+            raise InputError(f"the id {asked.id!r} is taken for this question. Ask it under another.")
+        steps = [event.body for event in events]
         finished = next(step for step in steps if isinstance(step, RunFinished))
         if answer := next((step for step in steps if isinstance(step, AnswerGiven)), None):
             return self._restored(answer), finished
@@ -135,5 +140,5 @@ class Runs:
         return seen
 
 
-def _is_finished(steps: list[Body]) -> bool:
-    return not steps or any(isinstance(step, RunFinished) for step in steps)
+def _is_finished(steps: list[Event]) -> bool:
+    return not steps or any(isinstance(step.body, RunFinished) for step in steps)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from minutestream.errors import InputError
 from minutestream.schemas.corrections import ItemRemoved
+from minutestream.schemas.events import Key
 from minutestream.schemas.memory import ChangeReviewed, MemoryRevoked
 from minutestream.schemas.runs import QuestionAsked
 from minutestream.schemas.standing import MeetingRestricted
@@ -103,6 +104,9 @@ def test_to_an_outsider_a_restricted_meeting_is_one_that_was_never_held(office):
         return facts, answer.evidence, [error.replace("'a'", "'b'") for error in errors]
 
     assert seen(ben) == seen(other)
+    memory, numbered = Key.memory_of("a"), QuestionAsked(QUESTIONS[0], id="q1")
+    assert "Dora" in ana.runs.ask(memory, numbered)[0].answer
+    assert attempt(ben.runs.ask, memory, numbered) == "the id 'q1' is taken for this question. Ask it under another."
     # The same holds for a question that comes as an event, past the service's own check.
     assert "no meeting 'm1'" in ben.runs.ask(ben.sight.key("m1"), QuestionAsked(QUESTIONS[0]))[0].answer
     levels = ana.query(f"SELECT level FROM runs WHERE run = '{ask(ana, QUESTIONS[0]).run}'", "TSV")
