@@ -74,8 +74,7 @@ class Heads:
 
     def acts(self, sentences: Sequence[Sentence], *, is_whole_meeting: bool = False) -> list[Acts]:
         seen = Seen.of(sentences, self._act_runs, closing_features(sentences) if is_whole_meeting else None)
-        logits = np.mean([judge(member, in_context(member, alone(member, seen))) for member in self._acts], axis=0)
-        return [Acts(*row) for row in sigmoid(logits).tolist()]
+        return [Acts(*row) for row in _in_context(self._acts, seen)]
 
     def boundaries(self, sentences: Sequence[Sentence], places: Sequence[int]) -> list[Boundary]:
         """For a cut just before each of some sentences, in order."""
@@ -103,9 +102,7 @@ class Heads:
         """Heads that were trained without series of meetings find none, and so leave memory with the minutes' items."""
         if self._remark_runs is None or not sentences:
             return [Remarks(*[0.0] * len(Remarks._fields))] * len(sentences)
-        seen = Seen.of(sentences, self._remark_runs)
-        logits = np.mean([judge(member, in_context(member, alone(member, seen))) for member in self._remarks], axis=0)
-        return [Remarks(*row) for row in sigmoid(logits).tolist()]
+        return [Remarks(*row) for row in _in_context(self._remarks, Seen.of(sentences, self._remark_runs))]
 
     def heirs(self, people: Sequence[Vectors]) -> list[float]:
         """For each person, the probability that the sentence gives them the work."""
@@ -158,6 +155,12 @@ def load_heads(folder: Path | None = None) -> Heads:
         return Heads(encoder, weights, orjson.loads((folder / "title_words.json").read_bytes()))
     except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
         raise ModelError(f"{folder} does not hold heads that training.train wrote ({error}).") from error
+
+
+def _in_context(members: Sequence[Weights], seen: Seen) -> list[list[float]]:
+    """A row of probabilities for each sentence."""
+    logits = np.mean([judge(member, in_context(member, alone(member, seen))) for member in members], axis=0)
+    return list(sigmoid(logits).tolist())
 
 
 def _logits(members: Sequence[Weights], rows: Sequence[Vectors]) -> Vectors:

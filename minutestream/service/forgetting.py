@@ -3,8 +3,9 @@
 import datetime as dt
 from collections.abc import Callable, Sequence
 
-from minutestream.schemas.events import Event, Key, received
+from minutestream.schemas.events import Key, received
 from minutestream.schemas.standing import ForgettingRequested
+from minutestream.service.access import Send
 from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
 from minutestream.streams.remembering import untold
@@ -13,9 +14,7 @@ RETENTION = "retention"  # who is recorded as having asked
 
 
 class Forgetting:
-    def __init__(
-        self, settings: Settings, reader: LogReader, send: Callable[[Sequence[Event]], None], sweep: Callable[[], None]
-    ) -> None:
+    def __init__(self, settings: Settings, reader: LogReader, send: Send, sweep: Callable[[], None]) -> None:
         """`send` returns when the inputs are stored."""
         self._settings, self._reader, self._send, self._sweep = settings, reader, send, sweep
 

@@ -98,13 +98,13 @@ class Runs:
 
     def _restored(self, answer: AnswerGiven) -> AnswerGiven:
         """Whoever may ask may read the transcript, so they get what the stored answer masks."""
-        cited = {meeting_of(name) for name in answer.evidence if masked_kinds(answer.answer)}
-        keys = (Key(self._settings.tenant, "meeting", meeting) for meeting in cited if meeting)
+        if not masked_kinds(answer.answer):
+            return answer
+        keys = {self._sight.key(meeting) for meeting in map(meeting_of, answer.evidence) if meeting}
         said = [fold_minutes(key.name, self._reader.history(key, NEEDED_TYPES)).utterances for key in keys]
         originals = [lines[name].text for lines in said for name in answer.evidence if name in lines]
-        if masked_kinds(answer.answer):
-            given = self._reader.history(Key.memory_of(self._settings.tenant), notes.TYPES)
-            originals += [n.text for n in notes.notes_for(self._settings.user, given) if n.evidence in answer.evidence]
+        given = self._reader.history(Key.memory_of(self._settings.tenant), notes.TYPES)
+        originals += [n.text for n in notes.notes_for(self._settings.user, given) if n.evidence in answer.evidence]
         return replace(answer, answer=restore(answer.answer, originals))
 
     def _request(self, key: Key, body: Question | RunCancelled) -> Event:

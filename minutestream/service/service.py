@@ -119,14 +119,14 @@ class Service:
             check_names_self(change, self._settings.user)
         submission = Submission(change) if isinstance(change, MeetingDescribed) else Submission(inputs=[change])
         before = self._refusals(meeting)
-        self.send({self._key(meeting): submission}, until_stored=True)
+        self.send({self.sight.key(meeting): submission}, until_stored=True)
         for letter, reason in self._refusals(meeting).items():
             if letter not in before:
                 raise InputError(reason)
 
     def forget(self, meeting: str) -> None:
         """Returns when it is off the disk. For one that has its tombstone already, it finishes what was broken off."""
-        standings = self.reader.standings_of([key := self._key(meeting)])
+        standings = self.reader.standings_of([key := self.sight.key(meeting)])
         if not self.reader.holds_any_of(key) or not may_read(self._settings.user, standings.readers.get(key, ())):
             raise self.sight.no_such(meeting)
         self._reporter.working("Erasing")
@@ -141,11 +141,11 @@ class Service:
     def changes_from(self, meeting: str) -> int:
         """How many open tickets it has raised, as far as memory has heard of it yet."""
         hidden = self.sight.hidden()
-        return sum(hidden.isdisjoint(meetings) for meetings in self.reader.open_tickets(self._key(meeting)))
+        return sum(hidden.isdisjoint(meetings) for meetings in self.reader.open_tickets(self.sight.key(meeting)))
 
     def zone_of(self, meeting: str | None) -> dt.tzinfo | None:
         """The zone that a stored meeting's header names."""
-        headers = self.reader.history(self._key(meeting), ["meeting.described"]) if meeting else []
+        headers = self.reader.history(self.sight.key(meeting), ["meeting.described"]) if meeting else []
         zones = [event.body.timezone for event in headers if isinstance(event.body, MeetingDescribed)]
         return next((ZoneInfo(zone) for zone in reversed(zones) if zone), None)
 
@@ -183,9 +183,6 @@ class Service:
         self.runs.wait_for_all(key)
         if self._settings.tiers and (reasons := self.runs.degraded_rewrites(key)):
             self._reporter.note(f"{len(reasons)} topics keep the speakers' own words. The last: {reasons[-1]}.")
-
-    def _key(self, meeting: str) -> Key:
-        return Key(self._settings.tenant, "meeting", meeting)
 
     def _refusals(self, meeting: str) -> dict[str, str]:
         letters = self.reader.dead_letters(self._settings.tenant) if self._kafka else []
