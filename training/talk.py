@@ -1,11 +1,11 @@
-"""Read the invented meetings in talk/. Run as a script, it checks the files that it is given."""
+"""Read the invented meetings in talk/ and halting/. Run as a script, it checks the files that it is given."""
 
 import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TAG = re.compile(r"[dt]\d+\+?|t\d+>|no-d|no-t|no|q")
+TAG = re.compile(r"[dt]\d+\+?|[pqmv]\d+|t\d+>|no-d|no-t|no|q")
 MOODS = ("negative", "neutral", "positive")
 
 
@@ -41,7 +41,7 @@ def read_talks(path: Path) -> list[Talk]:
         except (ValueError, IndexError) as error:
             raise ValueError(f"{path}:{number}: {error}: {line}") from error
     for talk in talks:
-        stated = {tag for line in talk.lines for tag in line.tags if re.fullmatch(r"[dt]\d+", tag)}
+        stated = {tag for line in talk.lines for tag in line.tags if re.fullmatch(r"[a-z]\d+", tag)}
         if stated != set(talk.items):
             raise ValueError(f"{path}: {talk.id}: tags and items differ in {sorted(stated ^ set(talk.items))}")
     return talks
@@ -63,10 +63,11 @@ def _add(talks: list[Talk], line: str) -> None:
         talks[-1].items[name] = _cells(rest)
     elif line:
         speaker, rest = line.split(": ", 1)
-        text, _, tags = rest.partition(" @")
-        if not all(TAG.fullmatch(tag) for tag in tags.split()):
+        text, *parts = rest.split(" @")
+        tags = " ".join(parts).split()
+        if not all(TAG.fullmatch(tag) for tag in tags):
             raise ValueError("unknown tag")
-        talks[-1].lines.append(Line(speaker, text, tags.split()))
+        talks[-1].lines.append(Line(speaker, text, tags))
 
 
 def _cells(text: str) -> list[str]:

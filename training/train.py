@@ -1,4 +1,4 @@
-"""Rebuild the shipped weights: python -m training.train CORPORA. See README.md here."""
+"""Rebuild the shipped heads: python -m training.train CORPORA. See README.md here."""
 
 import argparse
 import sys
@@ -9,12 +9,14 @@ import numpy as np
 import orjson
 import safetensors.numpy
 
-from minutestream.models.encoder import DEFAULT_ENCODER, PROBES, Encoder
+from minutestream.models.encoder import PROBES, Encoder
 from minutestream.models.heads import FOLDER, Heads
+from minutestream.models.token_table import DEFAULT_ENCODER
 from minutestream.models.vectors import Vectors
 from minutestream.models.word_runs import Hashes
 from training.acts import act_runs
 from training.boundaries import Trust, boundary_run, spliced, trust_in
+from training.lexicon import lexicon_of
 from training.links import link_examples
 from training.meetings import Meeting, encode, invented, public
 from training.memory import background_meetings, trained_memory
@@ -22,13 +24,11 @@ from training.moods import fit_moods
 from training.network import Recipe, Weights, fit, fit_judge, judges_of, vocabulary_of, weights_of
 from training.relevance import Questions, examples_of, fit_relevance, invented_questions, public_questions, with_foreign
 from training.runs import Run
-from training.titles import fit_titles, lexicon_of, title_examples
 from training.vector_cache import CachedEncoder
-from training.wording import fit_clauses, statements_of, subject_examples
 
 ACTS = Recipe(width=96, epochs=7, runs_per_step=8, drop_vectors=0.45, drop_hidden=0.3)
 BOUNDARY = Recipe(width=32, epochs=4, runs_per_step=7, drop_vectors=0.3, drop_hidden=0.2)
-MEMBERS = {"acts": 4, "boundary": 6, "title": 3, "subject": 3, "link": 3, "relevance": 5}
+MEMBERS = {"acts": 4, "boundary": 6, "link": 3, "relevance": 5}
 LEAST_MEETINGS = {"acts": 8, "boundary": 20}  # that must say a run of words for it to be in the vocabulary
 SPLICES = 200
 ANONYMOUS_SHARE = 10  # one meeting in so many is also shown without speakers, as plain subtitles come
@@ -47,20 +47,6 @@ def trained_boundary(meetings: Sequence[Meeting], centre: Vectors) -> Weights:
     labelled += [(sentences, starts, Trust(0.5, 0)) for sentences, starts in spliced(meetings, SPLICES, seed=0)]
     runs = [boundary_run(sentences, starts, trust, centre, vocabulary) for sentences, starts, trust in labelled]
     return _trained("boundary", runs, vocabulary, BOUNDARY)
-
-
-def trained_titles(meetings: Sequence[Meeting]) -> Weights:
-    examples = title_examples(meetings)
-    return judges_of("title", [fit_titles(examples, seed) for seed in range(MEMBERS["title"])])
-
-
-def trained_wording(
-    talk: Sequence[Meeting], titled: Sequence[Meeting], encoder: Encoder, vocabulary: Hashes
-) -> Weights:
-    statements = statements_of(talk, encoder)
-    examples = list(subject_examples(statements, titled))
-    judges = [fit_judge(examples, epochs=15, seed=seed) for seed in range(MEMBERS["subject"])]
-    return judges_of("subject", judges) | fit_clauses(statements, vocabulary)
 
 
 def trained_links(talk: Sequence[Meeting], encoder: Encoder) -> Weights:
@@ -108,8 +94,7 @@ def main() -> None:
     }
     weights |= trained_acts([*talk, *ami, *hearings], encoder)
     weights |= trained_boundary(titled, weights["centre"])
-    weights |= trained_wording(talk, titled, encoder, weights["acts_vocabulary"])
-    weights |= trained_titles(titled) | trained_links(talk, encoder) | fit_moods(talk)
+    weights |= trained_links(talk, encoder) | fit_moods(talk)
     questions = {**invented_questions(), **with_foreign(public_questions(arguments.corpora / "qmsum/train"), HEARINGS)}
     others = Heads(arguments.encoder, weights, lexicon := lexicon_of(titled))
     weights |= trained_relevance(titled, questions, encoder, others)
