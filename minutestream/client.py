@@ -8,7 +8,14 @@ from minutestream.schemas.calls import (
     CallRecorded,
     ReconciliationRequested,
 )
-from minutestream.schemas.corrections import ItemAdded, ItemEdited, ItemRemoved, SpeakerRenamed, UtteranceCorrected
+from minutestream.schemas.corrections import (
+    ItemAdded,
+    ItemEdited,
+    ItemRemoved,
+    SpeakerRenamed,
+    SuggestionAccepted,
+    UtteranceCorrected,
+)
 from minutestream.schemas.diagnoses import DiagnosisGiven, DiagnosisRequested, ServiceLinked, VerdictChanged
 from minutestream.schemas.events import Event
 from minutestream.schemas.inputs import (
@@ -94,6 +101,7 @@ __all__ = [
     "SubjectRecorded",
     "SubjectWithdrawn",
     "Subscriber",
+    "SuggestionAccepted",
     "ToolResultReceived",
     "TopicClosed",
     "TopicSummarised",

@@ -12,6 +12,7 @@ import pytest
 
 from minutestream.schemas.events import Key, received
 from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
+from minutestream.schemas.tags import SpeechTagged, TaggedLine
 from minutestream.streams.state import KeyState
 
 ROOT = Path(__file__).parent.parent
@@ -37,6 +38,22 @@ def through(step, bodies, *, end=True):
 
 def cited(*lines):
     return tuple(f"utterance:m/{line}" for line in lines)
+
+
+def tagged(kind, text, utterance, *, likelihood=0.9, clarity=0.9, **fields):
+    return TaggedLine(kind, text, likelihood, clarity, (utterance,), **fields)
+
+
+class ScriptedTagger:
+    """It finds the lines that it was given, each in the stride that holds its utterance."""
+
+    def __init__(self, lines):
+        self._lines = lines
+
+    def tag(self, passage):
+        ids = [utterance.id for utterance in passage.stride]
+        lines = tuple(line for name in ids for line in self._lines if line.utterances[0] == name)
+        return SpeechTagged(passage.stride[0].position, passage.stride[-1].position, (-9.0,) * len(ids), lines)
 
 
 def word_by_word(lines):

@@ -8,7 +8,7 @@ from sentence_transformers import SentenceTransformer
 
 from benchmarks.routing.curves import accuracy, lessons_in
 from benchmarks.routing.office import Served
-from minutestream.models.encoder import DEFAULT_ENCODER
+from minutestream.models.token_table import DEFAULT_ENCODER
 from minutestream.policy.policies import Policy
 from minutestream.policy.routes import SKILL
 from minutestream.policy.training import fit

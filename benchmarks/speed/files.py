@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.speed.processes import running, timed
 from benchmarks.speed.speech import HOUR, Speech, saved, words_in
 from minutestream.cli.terminal import Terminal
-from minutestream.models.encoder import DEFAULT_ENCODER
+from minutestream.models.token_table import DEFAULT_ENCODER
 from minutestream.schemas.inputs import SpeechReceived
 from minutestream.service.opening import open_service
 from minutestream.service.service import Service

@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import fields, replace
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
-from minutestream.agents.ledger import Entry, revised
+from minutestream.agents.ledger import Entry, revised, with_due_date
 from minutestream.agents.notes import Notes
 from minutestream.errors import InputError
 from minutestream.language.deadlines import resolve
 from minutestream.language.names import is_same_name
-from minutestream.schemas.corrections import Correction, ItemAdded, ItemEdited, ItemRemoved, SpeakerRenamed
+from minutestream.schemas.corrections import (
+    Correction,
+    ItemAdded,
+    ItemEdited,
+    ItemRemoved,
+    SpeakerRenamed,
+    SuggestionAccepted,
+)
 from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
@@ -17,8 +24,11 @@ from minutestream.schemas.outputs import (
     ItemWithdrawn,
     Output,
     QuestionRecorded,
+    SuggestionRecorded,
     TopicSummarised,
 )
+
+Verdict = Literal["accepted", "dismissed"]
 
 
 def decide(state: Notes, correction: Correction) -> list[Output]:
@@ -28,6 +38,10 @@ def decide(state: Notes, correction: Correction) -> list[Output]:
             return list(revised(before, _edited(state, before, correction)))
         case ItemAdded():
             return _added(state, correction)
+        case SuggestionAccepted():
+            return _accepted(state, correction)
+        case ItemRemoved(item=name) if name.startswith("S"):
+            return list(_settled(_suggestion(state, name, "dismissed"), "dismissed"))
         case ItemRemoved(item=name) if name not in state.removed:
             return [*_standing_again(state, name), ItemWithdrawn(name, _item(state, name).revision + 1)]
         case SpeakerRenamed():
@@ -38,7 +52,40 @@ def decide(state: Notes, correction: Correction) -> list[Output]:
 def _item(state: Notes, name: str) -> ItemRecorded:
     if name not in state.ledger.items or name in state.removed:
         raise InputError(f"meeting {state.meeting!r} has no decision, task or question {name!r}.")
-    return state.ledger.items[name].record
+    if isinstance(record := state.ledger.items[name].record, SuggestionRecorded):
+        raise InputError(f"{name} is a suggestion. Accept it, with any changes, or remove it.")
+    return record
+
+
+def _suggestion(state: Notes, name: str, status: Verdict) -> SuggestionRecorded:
+    """One that can be given this status. A dismissed one can still be accepted."""
+    record = state.ledger.items[name].record if name in state.ledger.items else None
+    if not isinstance(record, SuggestionRecorded) or record.status == "withdrawn":
+        raise InputError(f"meeting {state.meeting!r} has no suggestion {name!r}.")
+    if record.status == "accepted" and status == "dismissed":
+        raise InputError(f"{name} was accepted. Remove the decision or task that it became.")
+    return record
+
+
+def _settled(suggestion: SuggestionRecorded, status: Verdict) -> Iterator[SuggestionRecorded]:
+    return revised(suggestion, replace(suggestion, status=status, edited=("status",)))
+
+
+def _accepted(state: Notes, accepted: SuggestionAccepted) -> list[Output]:
+    """Its status counts as set by a person, so that no agent withdraws it. Accepting twice adds it once."""
+    suggestion = _suggestion(state, accepted.item, "accepted")
+    if suggestion.status == "accepted":
+        return []
+    source = (suggestion.speaker, suggestion.start, suggestion.evidence)
+    record: ActionRecorded | DecisionRecorded
+    if (accepted.kind or suggestion.kind) == "task":
+        name = state.ledger.next_id(ActionRecorded)
+        task = ActionRecorded(name, 1, suggestion.text, suggestion.owner, None, suggestion.due_text, *source)
+        record = with_due_date(task, state.date)
+    else:
+        record = DecisionRecorded(state.ledger.next_id(DecisionRecorded), 1, suggestion.text, "standing", *source)
+    edit = ItemEdited("", accepted.text, accepted.owner, accepted.due, record.status)
+    return [_edited(state, record, edit), *_settled(suggestion, "accepted")]
 
 
 def _edited(state: Notes, before: Entry, edit: ItemEdited) -> Entry:
@@ -53,6 +100,8 @@ def _edited(state: Notes, before: Entry, edit: ItemEdited) -> Entry:
     if edit.status == "standing":
         changes["replaced_by"] = None
     edited = tuple(sorted({*before.edited, *changes}))
+    if "summary" in changes:
+        changes["points"] = ()
     if edit.due is not None:
         changes["due"] = resolve(edit.due, state.date)
     return replace(before, edited=edited, **changes)
@@ -80,8 +129,9 @@ def _standing_again(state: Notes, removed: str) -> Iterator[DecisionRecorded]:
             yield from revised(item.record, replace(item.record, status="standing", replaced_by=None))
 
 
-def _owners_renamed(state: Notes, renamed: SpeakerRenamed) -> Iterator[ActionRecorded]:
-    tasks = [item.record for item in state.ledger.of(ActionRecorded)]
+def _owners_renamed(state: Notes, renamed: SpeakerRenamed) -> Iterator[ActionRecorded | SuggestionRecorded]:
+    records = (item.record for item in state.ledger.items.values())
+    tasks = [record for record in records if isinstance(record, ActionRecorded | SuggestionRecorded)]
     known = [*state.talk.speakers, *(task.owner for task in tasks if task.owner)]
     if not any(is_same_name(name, renamed.speaker) for name in known):
         spoken = {utterance.speaker for utterance in state.talk.utterances}  # the new name is already in the state

@@ -1,4 +1,4 @@
-"""A meeting's decisions, tasks and questions, and how each moves from one revision to the next."""
+"""A meeting's decisions, tasks, questions and suggestions, and how each moves from one revision to the next."""
 
 import datetime as dt
 from collections import Counter
@@ -13,13 +13,15 @@ from minutestream.schemas.outputs import (
     DecisionRecorded,
     ItemRecorded,
     QuestionRecorded,
+    SuggestionRecorded,
     TopicSummarised,
 )
 
-LETTERS = {DecisionRecorded: "D", ActionRecorded: "A", QuestionRecorded: "Q"}
+LETTERS = {DecisionRecorded: "D", ActionRecorded: "A", QuestionRecorded: "Q", SuggestionRecorded: "S"}
 
-Kind = TypeVar("Kind", bound=ItemRecorded, covariant=True)
-Entry = TypeVar("Entry", bound=ItemRecorded | TopicSummarised)
+Record = ItemRecorded | SuggestionRecorded
+Kind = TypeVar("Kind", bound=Record, covariant=True)
+Entry = TypeVar("Entry", bound=Record | TopicSummarised)
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,16 @@ class Item(Generic[Kind]):
 
 @dataclass
 class Ledger:
-    items: dict[str, Item[ItemRecorded]] = field(default_factory=dict)
+    items: dict[str, Item[Record]] = field(default_factory=dict)
     counts: Counter[type] = field(default_factory=Counter)  # of ids given out, so that none is used twice
 
     def copy(self) -> "Ledger":
         return Ledger(dict(self.items), Counter(self.counts))
 
-    def next_id(self, kind: type[ItemRecorded]) -> str:
+    def next_id(self, kind: type[Record]) -> str:
         return f"{LETTERS[kind]}{self.counts[kind] + 1}"
 
-    def put(self, item: Item[ItemRecorded]) -> None:
+    def put(self, item: Item[Record]) -> None:
         self.counts[type(item.record)] += item.record.id not in self.items
         self.items[item.record.id] = item
 
@@ -59,6 +61,8 @@ def with_edits_of(before: Entry, derived: Entry) -> Entry:
     kept = {name: getattr(before, name) for name in before.edited}
     if isinstance(before, ActionRecorded) and "due_text" in kept:
         kept["due"] = before.due
+    if isinstance(before, TopicSummarised) and "summary" in kept:
+        kept["points"] = ()
     return replace(derived, edited=before.edited, **kept)
 
 

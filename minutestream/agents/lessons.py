@@ -15,7 +15,7 @@ from minutestream.models.vectors import Vectors, pack
 from minutestream.render.minutes import MinutesFold
 from minutestream.schemas.events import Event
 from minutestream.schemas.memory import Episode, EpisodesIndexed, MeetingLearned, Turn
-from minutestream.schemas.outputs import ItemRecorded, ItemWithdrawn, UtteranceEncoded, evidence_id
+from minutestream.schemas.outputs import ItemRecorded, ItemWithdrawn, SuggestionRecorded, UtteranceEncoded, evidence_id
 
 EPISODE_WORDS = 200
 
@@ -32,7 +32,11 @@ def sitting_of(events: Sequence[Event]) -> Sitting:
             cited[body.id] = body.evidence
         elif isinstance(body, ItemWithdrawn) and body.is_by_hand:
             removed.update(cited[body.id])
-    return Sitting(key.tenant, fold.minutes(), talk.speakers, talk.sentences(talk.utterances), removed)
+        elif isinstance(body, SuggestionRecorded) and body.status == "dismissed":
+            removed.add(body.evidence[0])
+    minutes = fold.minutes()
+    doubtful = {suggestion.evidence[0] for suggestion in minutes.suggestions}
+    return Sitting(key.tenant, minutes, talk.speakers, talk.sentences(talk.utterances), removed, doubtful)
 
 
 def lesson_of(heads: Heads, sitting: Sitting, received: dt.datetime, encode: Encode) -> MeetingLearned:

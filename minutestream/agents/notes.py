@@ -1,15 +1,14 @@
 """The minutes agent's state."""
 
 import datetime as dt
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from minutestream.agents.ledger import Item, Ledger
+from minutestream.agents.ledger import Item, Ledger, Record
 from minutestream.agents.setting import Setting
 from minutestream.agents.talk import Talk, digest_of
 from minutestream.models.links import LEAD
-from minutestream.models.network import CONTEXT, REACH
-from minutestream.models.sentence import Sentence
 from minutestream.schemas.corrections import SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Body
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
@@ -17,13 +16,13 @@ from minutestream.schemas.outputs import (
     ItemRecorded,
     ItemWithdrawn,
     TopicSummarised,
-    TranscriptClosed,
-    UtteranceEncoded,
     UtteranceRecorded,
+    UtteranceRevised,
     UtterancesReattributed,
     evidence_id,
 )
 from minutestream.schemas.standing import MeetingRestricted
+from minutestream.schemas.tags import SpeechTagged, TaggedLine
 
 
 @dataclass
@@ -33,8 +32,7 @@ class Notes:
     date: dt.date | None = None
     readers: tuple[str, ...] = ()  # none: everyone
     talk: Talk = field(default_factory=Talk)
-    recent: list[Sentence] = field(default_factory=list)  # those not judged yet, with their context
-    ripe: range = range(0)  # the places in `recent` that the latest event made ready to judge
+    tags: list[SpeechTagged] = field(default_factory=list)  # in the order spoken
     topics: dict[str, TopicSummarised] = field(default_factory=dict)
     ledger: Ledger = field(default_factory=Ledger)
     removed: set[str] = field(default_factory=set)  # by a person; they stay in the ledger, so that none comes back
@@ -46,10 +44,14 @@ class Notes:
     def setting(self) -> Setting:
         return Setting(self.meeting, self.talk.speakers, self.talk.names, self.date)
 
-    @property
-    def unjudged(self) -> int:
-        """How many of the last sentences still wait for their replies."""
-        return len(self.recent) - self.ripe.stop
+    def position_of(self, line: TaggedLine) -> int:
+        return self.talk.positions[line.utterances[0]]
+
+    def lines_in(self, first: int, last: int) -> list[TaggedLine]:
+        """Those that are said at these positions, or between them."""
+        start = bisect_left(self.tags, first, key=lambda tags: tags.last_position)
+        end = bisect_right(self.tags, last, key=lambda tags: tags.first_position)
+        return [line for tags in self.tags[start:end] for line in tags.lines if first <= self.position_of(line) <= last]
 
     def cited(self, evidence: Iterable[str]) -> list[UtteranceRecorded]:
         return [self.talk.utterance(name.removeprefix(evidence_id(self.meeting, ""))) for name in evidence]
@@ -58,7 +60,7 @@ class Notes:
         first, last = self.cited([topic.first, topic.last])
         return self.talk.utterances[first.position : last.position + 1]
 
-    def item_of(self, record: ItemRecorded) -> Item[ItemRecorded]:
+    def item_of(self, record: Record) -> Item[Record]:
         cited = self.cited(record.evidence)
         before = self.talk.utterances[max(0, cited[0].position - LEAD) : cited[0].position] if cited else []
         return Item(record, tuple(self.talk.sentences(cited)), tuple(self.talk.sentences(before)[-LEAD:]))
@@ -75,12 +77,11 @@ def evolve(state: Notes, event: Body) -> Notes:
             state.corrected = (
                 state.talk.positions.get(event.utterance) if isinstance(event, UtteranceCorrected) else None
             )
-        case UtteranceEncoded(is_revision=False):
-            _ripen(state, state.talk.sentences([state.talk.utterance(event.id)]), waiting=REACH)
-        case UtteranceEncoded() | UtterancesReattributed():
-            _take_revision(state)
-        case TranscriptClosed():
-            _ripen(state, [], waiting=0)
+        case SpeechTagged():
+            place = bisect_left(state.tags, event.first_position, key=lambda tags: tags.first_position)
+            state.tags[place : place + 1] = [event]
+        case UtteranceRevised() | UtterancesReattributed():
+            state.has_revisions = True
         case TopicSummarised():
             state.topics[event.id] = event
         case _:
@@ -93,25 +94,9 @@ def evolve(state: Notes, event: Body) -> Notes:
 
 
 def _evolve_items(state: Notes, event: Body) -> None:
-    if isinstance(event, ItemRecorded):
+    if isinstance(event, Record):
         state.ledger.put(state.item_of(event))
     elif isinstance(event, ItemWithdrawn) and event.is_by_hand:
         state.removed.add(event.id)
     elif isinstance(event, ItemWithdrawn):
         del state.ledger.items[event.id]
-
-
-def _ripen(state: Notes, new: list[Sentence], *, waiting: int) -> None:
-    forgotten = max(0, state.ripe.stop - CONTEXT)
-    state.recent = state.recent[forgotten:] + new
-    judged = state.ripe.stop - forgotten
-    state.ripe = range(judged, max(judged, len(state.recent) - waiting))
-
-
-def _take_revision(state: Notes) -> None:
-    """The sentences that are still to be judged are read again, as they now stand."""
-    state.has_revisions, unjudged = True, state.unjudged
-    if state.recent:
-        state.recent = state.talk.sentences(state.talk.utterances[state.recent[0].utterance.position :])
-        judged = max(0, len(state.recent) - unjudged)
-        state.ripe = range(judged, judged)

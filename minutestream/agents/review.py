@@ -3,20 +3,18 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from minutestream.agents.items import derive
-from minutestream.agents.ledger import Ledger, revised, with_edits_of
+from minutestream.agents.ledger import Ledger, Record, revised, with_edits_of
+from minutestream.agents.minutes.items import derive
 from minutestream.agents.notes import Notes
 from minutestream.language.vocabulary import content_words
 from minutestream.models.heads import Heads
-from minutestream.schemas.outputs import DecisionRecorded, ItemRecorded, ItemWithdrawn
+from minutestream.schemas.outputs import DecisionRecorded, ItemWithdrawn, SuggestionRecorded
 
 
-def reviewed(heads: Heads, state: Notes, positions: range) -> Iterator[ItemRecorded | ItemWithdrawn]:
+def reviewed(heads: Heads, state: Notes, positions: range) -> Iterator[Record | ItemWithdrawn]:
     """Only items that rest on these utterances change, and the decisions that those replaced."""
-    sentences = state.talk.sentences(state.talk.utterances)
-    places = range(len(sentences) - state.unjudged)
-    records = derive(heads, sentences, places, Ledger(), state, has_ended=not state.unjudged)
-    found = {record.id: record for record in records}
+    ledger = Ledger()
+    found = {record.id: record for tags in state.tags for record in derive(heads, tags.lines, ledger, state)}
     known = {name: item.record for name, item in state.ledger.items.items()}
     ids, numbering = _kept_ids(list(found.values()), list(known.values())), state.ledger.copy()
     touched = _resting_on(positions, known, state)
@@ -36,24 +34,26 @@ def reviewed(heads: Heads, state: Notes, positions: range) -> Iterator[ItemRecor
     for before in (known[name] for name in known if name in touched - set(ids.values()) - state.removed):
         if before.edited:
             yield from revised(before, _attributed(before, state))
+        elif isinstance(before, SuggestionRecorded):
+            yield from revised(before, replace(before, status="withdrawn"))
         else:
             yield ItemWithdrawn(before.id, before.revision + 1, is_by_hand=False)
 
 
-def reattributed(state: Notes) -> Iterator[ItemRecorded]:
+def reattributed(state: Notes) -> Iterator[Record]:
     """Another name for a speaker changes nothing of what was said, so no item comes or goes."""
     for item in state.ledger.items.values():
         yield from revised(item.record, _attributed(item.record, state))
 
 
-def _resting_on(positions: range, records: Mapping[str, ItemRecorded], state: Notes) -> set[str]:
+def _resting_on(positions: range, records: Mapping[str, Record], state: Notes) -> set[str]:
     names = {
         name for name, record in records.items() if any(u.position in positions for u in state.cited(record.evidence))
     }
     return names | {name for name, record in records.items() if getattr(record, "replaced_by", None) in names}
 
 
-def _kept_ids(found: list[ItemRecorded], known: list[ItemRecorded]) -> dict[str, str]:
+def _kept_ids(found: list[Record], known: list[Record]) -> dict[str, str]:
     """An item is the published one whose evidence it shares, the closest pairs first."""
     pairs = [
         (new, old)
@@ -68,7 +68,7 @@ def _kept_ids(found: list[ItemRecorded], known: list[ItemRecorded]) -> dict[str,
     return ids
 
 
-def _closeness(new: ItemRecorded, old: ItemRecorded) -> tuple[bool, bool, int]:
+def _closeness(new: Record, old: Record) -> tuple[bool, bool, int]:
     return (
         new.evidence[0] == old.evidence[0],
         new.text == old.text,
@@ -83,5 +83,5 @@ def _pointing_at(successor: str | None, decision: DecisionRecorded, state: Notes
     return replace(decision, replaced_by=successor)
 
 
-def _attributed(record: ItemRecorded, state: Notes) -> ItemRecorded:
+def _attributed(record: Record, state: Notes) -> Record:
     return next((replace(record, speaker=said.speaker) for said in state.cited(record.evidence)), record)

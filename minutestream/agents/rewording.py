@@ -14,6 +14,7 @@ from minutestream.schemas.outputs import (
     ItemRecorded,
     ItemWithdrawn,
     Output,
+    SuggestionRecorded,
     TopicSummarised,
 )
 from minutestream.schemas.runs import RewriteProposed, Wording
@@ -27,12 +28,16 @@ def reworded(state: Notes, proposal: RewriteProposed) -> Iterator[Output]:
     for wording in proposal.wordings:
         if wording.kind == "topic":
             changes: dict[str, Any] = {"title": wording.title, "summary": wording.text, "evidence": wording.evidence}
+            changes["points"] = ()
             yield from _with(topic, proposal.tier, changes)
         elif wording.id in state.ledger.items:
             yield from _with(state.ledger.items[wording.id].record, proposal.tier, {"text": wording.text})
         elif wording.id is None and not _is_listed(wording, numbering):
             numbering.put(state.item_of(added := _added(state, numbering, wording, proposal.tier)))
             yield added
+            for item in state.ledger.of(SuggestionRecorded):
+                if item.record.status == "open" and item.record.evidence[0] == added.evidence[0]:
+                    yield from revised(item.record, replace(item.record, status="withdrawn"))
 
 
 def keeping_wordings(state: Notes, derived: Iterable[Output]) -> Iterator[Output]:
@@ -45,7 +50,7 @@ def keeping_wordings(state: Notes, derived: Iterable[Output]) -> Iterator[Output
         if digest_of(state.cited(before.evidence)) != state.worded[output.id]:
             yield output if isinstance(output, ItemWithdrawn) else replace(output, worded_by=None)
         elif not isinstance(output, ItemWithdrawn):
-            names = ("title", "summary", "evidence") if isinstance(output, TopicSummarised) else ("text",)
+            names = ("title", "summary", "evidence", "points") if isinstance(output, TopicSummarised) else ("text",)
             kept = replace(output, **{name: getattr(before, name) for name in (*names, "worded_by")})
             yield from [kept] * (replace(kept, revision=before.revision) != before)
 
@@ -58,7 +63,8 @@ def _with(before: Entry, tier: str, changes: dict[str, Any]) -> Iterator[Entry]:
 def _is_listed(wording: Wording, ledger: Ledger) -> bool:
     """One that a person has removed counts too. A line that is only taken for a reply may state an item of its own."""
     line, words = wording.evidence[0], content_words(wording.text)
-    records = (item.record for item in ledger.items.values() if line in item.record.evidence)
+    cited = (item.record for item in ledger.items.values() if line in item.record.evidence)
+    records = (record for record in cited if not isinstance(record, SuggestionRecorded) or record.status == "dismissed")
     return any(record.evidence[0] == line or words & content_words(record.text) for record in records)
 
 

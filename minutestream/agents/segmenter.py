@@ -15,6 +15,7 @@ from minutestream.models.heads import Heads
 from minutestream.models.sentence import Sentence, sentences_of
 from minutestream.schemas.events import Body
 from minutestream.schemas.outputs import CloseReason, TopicClosed, TranscriptClosed, UtteranceEncoded, UtteranceRecorded
+from minutestream.schemas.tags import SpeechTagged
 
 HORIZON = 450  # words; with a stride and those that wait in the transcript agent, under 600
 STRIDE = 60  # words whose places are judged together, which costs little more than judging one
@@ -25,6 +26,7 @@ LONGEST = 6000  # forty minutes
 # While it runs, more is likely to come than has been said. At its end, its length is known.
 RUNNING, ENDED = (450, 850), (900, 1500)  # words
 UNMISTAKABLE = 0.5  # by which a shift must be surer than a section, to cut a long meeting
+TAG_WEIGHT, USUAL_TAG = 0.5, -2.5
 RIVALS_SHARE, MOST_RIVALS = 1 / 8, 200  # a cut must be the best one in this share of the meeting, or so many words
 
 
@@ -58,6 +60,7 @@ class Segmenter:
     latest: UtteranceRecorded | None = None
     latest_place: Place = Place(0, 0, True)  # noqa: RUF009
     hard_boundary: CloseReason | None = None  # just before the latest utterance
+    tagged: dict[int, float] = field(default_factory=dict)  # by position, the log odds that a topic starts there
     floor: Floor = field(default_factory=Floor)
     words: int = 0
     topics: int = 0
@@ -79,6 +82,10 @@ def evolve(state: Segmenter, event: Body) -> Segmenter:
             state.sentences += sentences
             state.places += [state.latest_place] * len(sentences)
             state.words += sum(sentence.words for sentence in sentences)
+        case SpeechTagged(is_revision=False):
+            oldest = state.places[0].position if state.places else 0
+            state.tagged = {position: odds for position, odds in state.tagged.items() if position >= oldest}
+            state.tagged |= enumerate(event.topic_starts, event.first_position)
         case TopicClosed():
             after = (place for place in [*state.places, state.latest_place] if place.position > event.last_position)
             state.opened = Place(
@@ -129,7 +136,9 @@ def _drift_cuts(heads: Heads, state: Segmenter, opened: Place, judged: int, due:
 
     def odds(indexes: list[int]) -> list[float]:
         found = heads.boundaries(state.sentences, indexes) if indexes else []
-        return [(1 - as_long) * shift + as_long * max(section, shift - UNMISTAKABLE) for shift, section in found]
+        drifts = ((1 - as_long) * shift + as_long * max(section, shift - UNMISTAKABLE) for shift, section in found)
+        tagged = (state.tagged.get(state.places[index].position, USUAL_TAG) for index in indexes)
+        return [drift + TAG_WEIGHT * (tag - USUAL_TAG) for drift, tag in zip(drifts, tagged, strict=True)]
 
     cuts: list[Cut] = []
     ripe = _starts(state, max(judged, opened.words_before + spacing - 1), min(due, limit - spacing))

@@ -41,6 +41,7 @@ class Sitting:
     speakers: Mapping[str, str]
     sentences: Sequence[Sentence]
     removed: Collection[str] = ()  # the evidence of items that a person took out
+    doubtful: Collection[str] = ()  # where suggestions were said. Those state nothing until a person accepts them
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def statements_of(heads: Heads, sitting: Sitting) -> Iterator[Noted]:
             yield Noted(_with_item(reader.statement(place), items[place]), sentence.vector, lead)
         elif reader.weight(place) >= WORTH_KEEPING and reader.cite(sentence) not in void:
             statement = replace(reader.statement(place), part_of=wholes.get(reader.cite(sentence)))
+            if reader.cite(sentence) in sitting.doubtful:
+                statement = replace(statement, kind="remark")
             yield Noted(statement, sentence.vector, lead)
     for item in unspoken:
         name = derive_id(sitting.tenant, minutes.meeting, item.id)[:ID]

@@ -26,7 +26,11 @@ def send_correction(flags: Flags, typed_meeting: str, line: Json) -> None:
             service.correct(meeting, MeetingDescribed(name_from("--title", line["title"]), date))
         after = service.minutes(meeting)
     old, new = _entries(before), _entries(after)
-    changed = {name: new.get(name, "removed") for name in old | new if old.get(name) != new.get(name)}
+    changed = {
+        name: new.get(name, "settled" if name.startswith("S") else "removed")
+        for name in old | new
+        if old.get(name) != new.get(name)
+    }
     _print(changed)
     if not changed:
         terminal.note("nothing has changed." if before == after else "corrected. No item has changed.")
@@ -39,12 +43,25 @@ def print_ids(flags: Flags, typed_meeting: str, *, of_utterances: bool) -> None:
     _print(said if of_utterances else _entries(minutes))
 
 
+def print_suggestions(flags: Flags, typed_meeting: str) -> None:
+    with open_service(load_settings(flags), terminal := Terminal()) as service:
+        minutes = service.minutes(name_from("--meeting", typed_meeting) or "")
+    entries = _entries(minutes)
+    for suggestion in minutes.suggestions:
+        said = minutes.utterances[suggestion.evidence[0]]
+        words = f"{said.speaker}: {said.text}" if said.speaker else said.text
+        _print({suggestion.id: entries[suggestion.id], "": words})
+    if not minutes.suggestions:
+        terminal.note("no suggestion waits.")
+
+
 def _entries(minutes: Minutes) -> dict[str, str]:
     rows: dict[str, tuple[object, ...]] = {"header": (minutes.title, minutes.date, "; ".join(minutes.speakers))}
     rows |= {d.id: (d.text, d.status) for d in minutes.decisions}
     rows |= {a.id: (a.text, a.owner, a.due or a.due_text, a.status) for a in minutes.actions}
     rows |= {q.id: (q.text,) for q in minutes.questions}
     rows |= {t.id: (t.title, t.summary) for t in minutes.topics}
+    rows |= {s.id: (f"suggested {s.kind}", s.text, s.owner, s.due_text) for s in minutes.suggestions}
     return {name: " | ".join(str(cell or "–") for cell in cells) for name, cells in rows.items()}
 
 

@@ -1,6 +1,7 @@
 """`minutes`: take transcripts in and write their minutes, or write those of a stored meeting."""
 
 import re
+import shlex
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -101,6 +102,9 @@ def _of_files(flags: Flags, request: Request) -> int:
                 gap = b"\n" if path is None and request.suffix == "md" and file is not request.files[0] else b""
                 deliver(gap + request.rendered(minutes), path)
                 terminal.note(f"stored as meeting {stored!r}" + (f"; the minutes are in {path}" if path else ""))
+                if waiting := len(minutes.suggestions):
+                    see = f"minutestream correct suggestions --meeting {shlex.quote(stored)}"
+                    terminal.note(f"doubtful decisions or tasks, left out: {waiting}. See: {see}")
                 if changes := service().changes_from(stored):
                     terminal.note(f"changes to earlier tasks or decisions: {changes}. See: minutestream review")
             except InputError as error:

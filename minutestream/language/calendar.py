@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from dateutil.relativedelta import relativedelta
+from dateutil.relativedelta import relativedelta, weekdays
 
 FRIDAY, SUNDAY = 4, 6
 LAST = 31  # as a day of the month: its last, whichever that is
@@ -30,6 +30,11 @@ def day_of_year(today: dt.date, month: int, day: int) -> dt.date:
     """The next such day, unless it was within the last month: a date just missed is not next year's."""
     days = (today + relativedelta(years=years, month=month, day=day) for years in (-1, 0, 1))
     return next(day for day in days if day >= today - dt.timedelta(30))
+
+
+def nth_weekday(in_month: dt.date, weekday: int, nth: int) -> dt.date:
+    """The first is 1, and the last -1."""
+    return in_month + relativedelta(day=1 if nth > 0 else LAST, weekday=weekdays[weekday](nth))
 
 
 def end_of_quarter(today: dt.date, quarters_ahead: int = 0) -> dt.date:

@@ -26,6 +26,32 @@ _ENDS_PHRASE = r"(?= ?(?:$|[,.;?!]|(?:at|and|so|if|then|or|but|please|latest|i|w
 MARKER = r"(?:\b(?:by|before|until|till|due|no later than|on|for|ahead of)(?: lunchtime| noon)? )"
 NOT_A_DEADLINE = r"\b(?:last|every|each|since|from|past|about|yesterday)(?: the)? $"
 
+_UNIT = r"(?:(?:working|business) )?(?:hour|day|night|week|weekend|fortnight|month|quarter|year)s?"
+_AMOUNT = rf"(?:(?:{CARDINAL}|an?|the|a few|a couple of|several) (?:or {CARDINAL} )?)?{_UNIT}"
+_DAY_NAME = rf"(?:{'|'.join(WEEKDAYS)})"
+_PERIOD = rf"(?:{'|'.join(MONTHS)}|q[1-4]|(?:(?:the )?(?:next|following|last)|this|that|the) {_UNIT})"
+# Words beside a day that make it another day, or one of two.
+SHIFT_BEFORE = (
+    rf"\b(?:{_AMOUNT} (?:before|after|from|ahead of|prior to|past|following)|after|not (?:before|until|till)"
+    rf"|no (?:earlier|sooner) than|(?:the )?(?:following|previous|week of|week starting)|the {ORDINAL}|the last"
+    rf"|(?:the )?(?:{ORDINAL}|last) (?:{_UNIT}|half|{_DAY_NAME}) (?:of|in)|(?:the )?(?:start|beginning|middle) of|early|mid"
+    rf"|(?:(?:next )?{_DAY_NAME}|today|tonight|tomorrow|this {_UNIT}|the {ORDINAL}),? or)[ -]"
+)
+SHIFT_AFTER = (
+    rf"(?:,? (?:(?:of|in) )?(?:the {_UNIT} (?:after|before)(?: (?:next|that|the \w+))?|(?:the )?(?:next|following) {_UNIT})"
+    rf"| (?:of|in) {_PERIOD}| (?:after next|in {_AMOUNT}|onwards?|at the earliest|fortnight)"
+    rf"| (?:after|before) (?:christmas|easter|thanksgiving|the (?:holidays?|break))"
+    rf"|,? or (?:(?:on|by|maybe|next|the|early) )*(?:{_DAY_NAME}|tomorrow|{_UNIT}|{ORDINAL}|later|next))\b"
+)
+# Words beside a day that leave it that day.
+IDLE = (
+    rf"\b(?:(?:(?:at|by|before) )?{CARDINAL}(?:[:.]\d\d)?(?: ?[ap]\.?m| o'?clock)|(?:at|by|before) {CARDINAL}(?:[:.]\d\d)?"
+    r"(?! (?:working|business|hour|day|week|month))|no later than|ahead of|(?:at )?(?:the )?latest|some ?time|later|by|before"
+    r"|until|till|due|on|for|in|at|the|noon|midday|lunch(?:time)?|morning|afternoon|evening|night|first thing"
+    r"|end of (?:the )?day|eod|cob)\b"
+)
+TIME_WORD = rf"\b(?:{_UNIT}|{'|'.join(MONTHS)}|q[1-4]|by|before|after|until|next|soon|asap|shortly)\b"
+
 
 def _weekday(found: re.Match[str]) -> int:
     return WEEKDAYS.index(found["weekday"].lower())
@@ -50,6 +76,11 @@ def _counted(found: re.Match[str], today: dt.date) -> dt.date:
     return calendar.later(today, days={"hour": count // 24, "day": count, "week": 7 * count}.get(unit, 14 * count))
 
 
+def _nth_weekday(found: re.Match[str], today: dt.date) -> dt.date:
+    last = calendar.day_of_year(today, _month(found), calendar.LAST)
+    return calendar.nth_weekday(last, _weekday(found), -1 if found["nth"].lower() == "last" else value_of(found["nth"]))
+
+
 def _ahead(found: re.Match[str]) -> int:
     return int(bool(found["next"]))
 
@@ -64,6 +95,9 @@ RULES: list[Rule] = [
     ),
     (rf"{_WEEKDAY},? the (?P<day>{ORDINAL})", lambda f, t: calendar.day_of_month(t, value_of(f["day"]))),
     (rf"the (?P<day>{ORDINAL}){_ENDS_PHRASE}", lambda f, t: calendar.day_of_month(t, value_of(f["day"]))),
+    (rf"(?:the )?(?P<nth>first|second|third|fourth|last) {_WEEKDAY} (?:of|in) {_MONTH}", _nth_weekday),
+    (rf"{_WEEKDAY},? (?:of |in )?the week after next", lambda f, t: calendar.weekday_of_week(t, _weekday(f), 2)),
+    (rf"{_WEEKDAY},? (?:of )?this week", lambda f, t: calendar.weekday_of_week(t, _weekday(f), 0)),
     (rf"a week (?:on|from) {_WEEKDAY}", lambda f, t: calendar.later(calendar.coming_weekday(t, _weekday(f)), days=7)),
     (rf"{_WEEKDAY} (?:week|after next)", lambda f, t: calendar.later(calendar.coming_weekday(t, _weekday(f)), days=7)),
     (rf"next (?:week,? (?:on )?)?{_WEEKDAY}", lambda f, t: calendar.weekday_of_week(t, _weekday(f), 1)),

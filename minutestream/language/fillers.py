@@ -7,6 +7,7 @@ from minutestream.language.text import HAN, tokens
 _NOISE = re.compile(
     r"\{[a-z]+\}|[\[(](?:music|applause|laugh\w*|inaudible|crosstalk|noise|silence|音乐|掌声|笑声?)[\])]", re.IGNORECASE
 )
+_TIME_STAMP = re.compile(r"[`\[(]\d{1,2}:\d\d(?::\d\d)?[`\])](?: [—–-](?= ))?")
 # "mm" after a number is a unit, and "uh-huh" and "mm-hmm" mean yes.
 _HESITATION = re.compile(r"(?<![\w'-])(?<!\d )(?:[Uu]+[mh]+|[Ee]rm?|[Mm]m+|[Hh]mm*|[Aa]h|[Ee]h)(?![\w'-]) ?,?")
 _HAN_HESITATION = re.compile(rf"呃+[，、]?|(?<![{HAN}])(?:嗯+|啊|哎|唉|那个|这个|就是说?)[，、]")
@@ -21,13 +22,20 @@ _FALSE_START = re.compile(
     r"(?<![\w'’.-])(?<!\d )(?<![Pp]lan )(?<![Oo]ption )([A-Za-z][a-z]?) (?=(?:[a-z]{1,2} )?(?i:\1)[a-z]{2})"
 )
 _RESTARTED = re.compile(r"\b(i|we|you|it|they|that)(?:'(?:s|re|ll|m|ve))? (?=\1'[a-z])", re.IGNORECASE)
-_HEDGE = re.compile(r"\b(?:i mean|you know|sort of|kind of|i dunno|yeah)\b|就是说?|这个|那个|的话", re.IGNORECASE)
-_BROKEN_OFF = re.compile(r"\b(?:the|a|an|and|but|or|to|of|be|because|if|so|my|our|is|i)[ .,]*$", re.IGNORECASE)
 _HAN_STUTTER = re.compile(r"(我们|你们|他们|这个|那个|就是|然后|因为|所以|其实|我|你|他|这)\1+")
 
 
 def without_noise_marks(text: str) -> str:
     return " ".join(_NOISE.sub(" ", text).split())
+
+
+def blank_noise_marks(text: str) -> str:
+    """Spaces take their place and that of time stamps, so that every word stays where it was."""
+    return _TIME_STAMP.sub(_blank, _NOISE.sub(_blank, text))
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def tidy(text: str) -> str:
@@ -45,9 +53,3 @@ def without_false_starts(text: str) -> str:
     """For a line of minutes: "the sh shared folder" loses its "sh", and "plan b" keeps its "b"."""
     shorter = _FALSE_START.sub(lambda found: found[0] if found[1].lower() in _SHORT_WORDS else "", text)
     return _STUTTER.sub(r"\1", _RESTARTED.sub("", shorter))
-
-
-def stumbles(text: str) -> int:
-    """Signs that a sentence was broken off or begun again."""
-    scraps = [word for word in re.findall(r"(?<![\w'’.-])[a-z]{1,2}(?= )", text) if word not in _SHORT_WORDS]
-    return len(scraps) + len(_HEDGE.findall(text)) + 2 * bool(_BROKEN_OFF.search(text))

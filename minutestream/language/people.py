@@ -6,19 +6,14 @@ from functools import lru_cache
 
 from minutestream.language.deadlines_en import MONTHS, WEEKDAYS
 from minutestream.language.text import HAN, has_han
-from minutestream.language.vocabulary import FUNCTION_WORDS
+from minutestream.language.vocabulary import FUNCTION_WORDS, words_of
 
 _TITLES = "总|總|工|姐|哥|老师|老師|经理|經理|主任|师傅|師傅|医生|醫生"
 _ROLES = frozenset("speaker spk unknown guest room team manager project lead user chair dr mr mrs ms prof hon".split())
-_NAME = r"(?P<name>[A-ZÀ-Þ][a-zß-ÿ]+)"
-_GIVEN_WORK = [
-    re.compile(rf"(?:^|[.,?] ){_NAME},? (?:can|could|would|will) you\b"),
-    # "Parents will need a letter" has a capital too.
-    re.compile(rf"(?:^|[.,?] |\b(?:and|so) ){_NAME}(?<!s)(?<!ing)(?: will| is going to| is to|'ll) (?!be\b)"),
-    re.compile(rf"(?:^|[，。])(?P<name>[小老][{HAN}]|[{HAN}](?:{_TITLES}))，?你"),
-    re.compile(rf"[请請让讓叫](?:[{HAN}]{{2}})?(?P<name>[小老阿](?![心师師板姨])[{HAN}])"),
-]
-
+NAME_CHARACTERS = 40
+_FAMILIAR = re.compile(rf"[小老阿][{HAN}]|[{HAN}](?:{_TITLES})")
+_PROPER_NAME = re.compile(r"(?:(?:Dr|Mr|Mrs|Ms|Prof)\.? )?[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][a-zß-ÿ]+)?")
+_ANY_WORD = re.compile(r"[^\W\d_]{2,}")
 
 _PROMISE = re.compile(
     r"\b(?:i'?ll|i will|i can(?!'?t)|i'?m going to|let me(?! know))\b"
@@ -73,22 +68,23 @@ def without_mentions(text: str, speakers: Collection[str]) -> str:
     return text
 
 
-def name_given_work(text: str) -> str | None:
-    """Someone who is told to do a thing, and who may not have spoken at all."""
-    names = (found["name"] for pattern in _GIVEN_WORK if (found := pattern.search(text)))
-    return next((name for name in names if name.lower() not in {*FUNCTION_WORDS, *WEEKDAYS, *MONTHS}), None)
+def person_at(text: str, start: int, speakers: Mapping[str, str]) -> str | None:
+    """The speaker whose name begins there, or else the name as it is said: work is also given to the absent."""
+    rest = text[start : start + NAME_CHARACTERS]
+    if speaker := named_speaker(rest, {name: speakers[name] for name in speakers if _is_first(name, rest)}):
+        return speaker
+    if found := _FAMILIAR.match(rest):
+        return found[0]
+    if has_han(rest[:1]):
+        word = words_of(rest)[0]
+        return word.text if word.tag.startswith(("n", "j")) and len(word.text) > 1 else None
+    found = (_ANY_WORD if text.islower() else _PROPER_NAME).match(rest)
+    is_whole = found is not None and not text[start - 1 : start].isalpha()
+    return found[0] if found and is_whole and found[0].lower() not in {*FUNCTION_WORDS, *WEEKDAYS, *MONTHS} else None
 
 
-def without_names(text: str, speakers: Collection[str]) -> str:
-    """The text, less the names by which it addresses people."""
-    for speaker in speakers:
-        name = _called(speaker).pattern
-        text = re.sub(rf"(?<=[.?!] )(?:{name}), ([a-z])(?![A-Z])", lambda found: found[1].upper(), text)
-        text = re.sub(
-            rf"(?:^|(?<=[.?!] )|(?<=[，。？]))(?:{name})(?:[,，] ?|(?=你)| (?=(?i:can|could|would) you))", "", text
-        )
-        text = re.sub(rf"[,，] ?(?:{name})(?=[,.?!，。？！]|$)", "", text)
-    return text
+def _is_first(speaker: str, text: str) -> bool:
+    return (found := mention_of(speaker, text)) is not None and found.start() == 0
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from minutestream.language.fillers import tidy
 from minutestream.language.text import HAN, count_words, join
@@ -15,6 +16,14 @@ _SENTENCE_BREAK = re.compile(rf"(?<=[.!?]){_NO_TITLE} |(?<=[。！？])(?![。�
 _SENTENCE_END = re.compile(rf"[.!?。！？…]{_NO_TITLE}[\"'”’」）)]*$")
 _CLAUSE_BREAK = re.compile(r"(?<=[,;:]) |(?<=[，；：])")
 _WORD_BREAK = re.compile(rf" |(?<=[{HAN}])(?=[{HAN}])")
+# Where a run of speech is best cut, in the order of choice.
+_PAUSES = (
+    re.compile(r"(?<=[；;…])|(?<=[,，]) ?(?=(?:so|and|but|okay)\b|所以|但是|另外|然[后後]|那|第)", re.IGNORECASE),
+    _CLAUSE_BREAK,
+    re.compile(rf" (?=(?:so|and|but|okay|alright|yeah|because|um|uh)\b)|(?<=[{HAN}]) (?=[{HAN}])", re.IGNORECASE),
+    _WORD_BREAK,
+)
+LONGEST_SPAN = 40  # words
 
 
 def ends_sentence(text: str) -> bool:
@@ -25,6 +34,22 @@ def split_sentences(text: str) -> list[str]:
     """Tidied sentences of a useful length. Speech without any word has none."""
     pieces = [piece for sentence in _SENTENCE_BREAK.split(tidy(text)) for piece in _shorten(sentence)]
     return [sentence for sentence in _gather(pieces, SHORTEST) if count_words(sentence)]
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends, with no word changed. A long one is cut at its likeliest pauses."""
+    edges = [0, *(found.end() for found in _SENTENCE_BREAK.finditer(text)), len(text)]
+    return [span for start, end in pairwise(edges) for span in _halved(text, start, end)]
+
+
+def _halved(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    words, middle = count_words(text[start:end]), (start + end) // 2
+    for pause in _PAUSES if words > LONGEST_SPAN else ():
+        reach = (end - start) // 3
+        if cuts := [found.end() for found in pause.finditer(text, middle - reach, middle + reach)]:
+            cut = min(cuts, key=lambda cut: abs(cut - middle))
+            return [*_halved(text, start, cut), *_halved(text, cut, end)]
+    return [(start, end)] if words else []
 
 
 def _shorten(sentence: str) -> list[str]:

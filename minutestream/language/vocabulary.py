@@ -1,6 +1,7 @@
 """Words, and which of them carry content."""
 
 import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,6 +45,9 @@ FUNCTION_WORDS = frozenset(
 _FUNCTION_TAGS = frozenset("cdeoprxy")  # conjunctions, adverbs, exclamations, prepositions, pronouns, particles
 _PIECE = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:['’.&/-][^\W_{HAN}]+)*|\S")
 
+# For each word, the training topics that said it, and those of them that had it in their title.
+Lexicon = Mapping[str, Sequence[int]]
+
 
 class Word(NamedTuple):
     text: str
@@ -74,3 +78,9 @@ def words_of(text: str) -> tuple[Word, ...]:
 def content_words(text: str) -> frozenset[str]:
     """Without the English plural, so that "quote" meets "quotes"."""
     return frozenset(word.key.removesuffix("s") for word in words_of(text) if word.is_content)
+
+
+def overlap(one: str, other: str) -> float:
+    """The share of the shorter text's content words that the other has too. One shared word is never all of it."""
+    ours, theirs = content_words(one), content_words(other)
+    return 1.0 if ours == theirs else len(ours & theirs) / max(2, min(len(ours), len(theirs)))

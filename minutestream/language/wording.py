@@ -1,4 +1,4 @@
-"""Turn a spoken sentence into a line of minutes. Words are only ever taken away, so no fact is added."""
+"""Trim a spoken sentence, and give it written punctuation. Words are only ever taken away, so no fact is added."""
 
 import re
 
@@ -31,32 +31,6 @@ _CLOSERS = re.compile(
     r"|，?(?:行吗|好吗|可以吗|行不行?|好不好|对吧))+(?=[.?!。？！]?$)",
     re.IGNORECASE,
 )
-_TASK_FRAME = re.compile(
-    r"(?:(?:can|could|would|will) (?:you|someone|somebody)|i(?:'?ll| will| can| shall|(?:'?m| am) go(?:ing to|nna))"
-    r"|(?:i|we|you|someone|somebody)(?:'ll)? (?:needs? to|have to|has to|should)|i(?:'d like| need| want) you to"
-    r"|any chance you could|do you want to|(?:are you able|would you be able|i'?m happy) to"
-    r"|let me|we(?:'ll| will)|please)(?: (?:please|just|also|maybe|then|go and|quickly))*+"
-    r" (?!(?:not|never|be|have|need)\b)"
-    r"|麻烦你?|请你|你(?:来|去|帮我)?(?![们們的这那俩看说认知有是比熟懂要])|我(?:来|會|会(?!后))?(?![们們的这那俩也就是觉看想不没])",
-    re.IGNORECASE,
-)
-_DECISION_FRAME = re.compile(
-    r"(?:i (?:think|reckon|say|suggest|propose)(?: that)? )?"
-    r"(?:let'?s|why don'?t we|(?:shall|should|can|could) we|we should|what if|how about(?= we))"
-    r"(?: just)? (?!not\b|say\b)"
-    r"|i (?:think|reckon|suggest|propose)(?: that)? (?=we\b)"
-    r"|i was thinking (?=we\b)|what i'?d like is (?:to )?"
-    r"|i move (?:that )?(?:we |to )|(?:我?(?:觉得|建议)|要我说|我看|我的意思是)，?|要不然?(?!要)",
-    re.IGNORECASE,
-)
-_ASSENT = re.compile(
-    r"(?:(?:that |it )?(?:works|sounds \w+|makes sense|suits me)(?: for me| to me)?|good (?:idea|point|call|plan)|deal"
-    r"|perfect|brilliant|lovely|understood|noted|no worries|happy to)[.!]",
-    re.IGNORECASE,
-)
-_ASKED = re.compile(r"([^。？]*?)(?:能不能|可不可以|(?<![功性可不])能|可以)([^。？]{2,}?)吗?？")
-_LATE_REQUEST = re.compile(r"(?<=\w),? (?:(?:but|so|and) )?(?:can|could|would) you ")
-_SHORT_REPLY = re.compile(rf"(?:[\w']+(?: [\w']{{2,}}){{1,3}}\. |[{HAN}]{{1,5}}。)(?=\w)")
 _SENTENCE = re.compile(r".+?(?:[.?!](?= [^a-z])|[。？！]|$)")
 
 
@@ -77,7 +51,6 @@ _UNMARKED = re.compile(
     r"\b((?:don|doesn|didn|isn|aren|wasn|won|can|couldn|wouldn|shouldn|haven|hasn)(?=t\b)"
     r"|(?:that|there|what|he|she)(?=s\b)|(?:you|they)(?=(?:re|ve|ll)\b)|we(?=ve\b)|i(?=(?:m|ve)\b))[a-z]+"
 )
-_QUESTION_WORD = re.compile(r"(?:do|does|did|is|are|was|can|could|should|shall|will|would|wh\w+|how)\b", re.IGNORECASE)
 
 
 def clauses_of(text: str) -> list[str]:
@@ -104,49 +77,11 @@ def without_deadline(task: str, words: str) -> str:
             re.sub(rf"{bound},? {said}(?=[.,]| and )|^{said}, ", "", task, flags=re.IGNORECASE) if is_idle else task
         )
     is_whole = all(content_words(part) or part in task for part in _SENTENCE.findall(shorter))
-    return _finished(shorter) if shorter and is_whole else task
-
-
-def as_question(text: str) -> str:
-    text = _finished(_trimmed(text))
-    return f"{text[:-1]}?" if text.endswith(".") and _QUESTION_WORD.match(text) and "?" not in text else text
+    return finished(shorter) if shorter and is_whole else task
 
 
 def as_statement(text: str) -> str:
-    return _finished(_trimmed(text))
-
-
-def as_summary(text: str) -> str:
-    """A bare reply in front, such as "I did.", means nothing without its question."""
-    reply = _SHORT_REPLY.match(text)
-    return as_statement(text[reply.end() :] if reply and not content_words(reply[0]) else text)
-
-
-def as_task(text: str) -> str:
-    """ "Could you ring the bank?" and "I'll ring the bank" are both "Ring the bank." """
-    text = _LATE_REQUEST.sub(lambda found: found[0] if qualifies(text[: found.start()]) else ". Could you ", text)
-    return _unframed(_ASKED.sub(r"\1\2。", text), _TASK_FRAME)
-
-
-def as_decision(text: str) -> str:
-    """A proposal that was adopted is no longer a question."""
-    written = _unframed(text, _DECISION_FRAME)
-    if _QUESTION_WORD.match(written) or re.search("[吗嗎么麼谁誰哪]|是不是|要不要", written):
-        return written
-    return _finished(re.sub("呢?[?？]$", "", written))
-
-
-def _unframed(text: str, frame: re.Pattern[str]) -> str:
-    """A frame goes only from the start of a sentence, so a condition that stands before it is never lost."""
-    parts = [_trimmed(part) for part in _SENTENCE.findall(text)]
-    if len(parts) > 1 and frame.match(parts[1]) and _ASSENT.fullmatch(parts[0]):
-        del parts[0]  # "Works for me. I'll ring the bank."
-    kept = []
-    for part in [part for part in parts if content_words(part)] or [_trimmed(text)]:
-        if (found := frame.match(part)) and content_words(rest := part[found.end() :]):
-            part = re.sub("吗?[?？]$", "", rest)
-        kept.append(_finished(part))
-    return ("" if language_of(text) == "zh" else " ").join(kept)
+    return finished(_trimmed(text))
 
 
 def _trimmed(text: str) -> str:
@@ -155,7 +90,7 @@ def _trimmed(text: str) -> str:
     return " ".join(shorter.split()) or text
 
 
-def _finished(text: str) -> str:
+def finished(text: str) -> str:
     text = _UNMARKED.sub(lambda found: f"{found[1]}'{found[0][len(found[1]) :]}", text.strip(" ,;:，；：、"))
     text = re.sub(r"\bi\b(?![.-]\w)", "I", text)
     text = re.sub(rf"(?<=[{HAN}]{{2}}) (?=[{HAN}]{{2}})", "，", text)  # recognisers mark a pause with a space

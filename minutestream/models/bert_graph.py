@@ -15,9 +15,12 @@ INPUT_STEPS = 127
 _FUSED = "com.microsoft"  # ONNX Runtime's own operators
 
 
-def bert_graph(weights: Mapping[str, Vectors], config: Mapping[str, Any]) -> bytes:
-    """From the embedded tokens of sentences of one length, to the last layer's output and the middle one's."""
-    graph = _Graph(weights, config["layer_norm_eps"])
+def bert_graph(weights: Mapping[str, Vectors], config: Mapping[str, Any], *, has_bias: bool = False) -> bytes:
+    """From the embedded tokens of sentences of one length, to the last layer's output and the middle one's.
+
+    With `has_bias`, a second input is added to the scores of attention in every layer.
+    """
+    graph = _Graph(weights, config["layer_norm_eps"], "attention_bias" if has_bias else "")
     layers = [graph.normalised("tokens", "embeddings.LayerNorm")]
     for number in range(config["num_hidden_layers"]):
         layers.append(graph.layer(layers[-1], f"encoder.layer.{number}", config["num_attention_heads"]))
@@ -27,8 +30,8 @@ def bert_graph(weights: Mapping[str, Vectors], config: Mapping[str, Any]) -> byt
 class _Graph:
     """Each method adds nodes, and returns the name of their result."""
 
-    def __init__(self, weights: Mapping[str, Vectors], epsilon: float) -> None:
-        self._weights, self._epsilon = weights, epsilon
+    def __init__(self, weights: Mapping[str, Vectors], epsilon: float, bias: str) -> None:
+        self._weights, self._epsilon, self._bias = weights, epsilon, bias
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 
@@ -38,7 +41,7 @@ class _Graph:
 
     def layer(self, rows: str, name: str, heads: int) -> str:
         asked = self._linear(rows, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
-        attended = self._node("MultiHeadAttention", *asked, num_heads=heads, domain=_FUSED)
+        attended = self._node("MultiHeadAttention", *asked, "", "", self._bias, num_heads=heads, domain=_FUSED)
         rows = self._added(rows, attended, f"{name}.attention.output")
         widened = self._node("Gelu", *self._linear(rows, f"{name}.intermediate.dense"), domain=_FUSED)
         return self._added(rows, widened, f"{name}.output")
@@ -47,7 +50,8 @@ class _Graph:
         first, *last = (
             helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3) for name in (source, *results)
         )
-        graph = helper.make_graph(self._nodes, "bert", [first], last, self._constants)
+        bias = [helper.make_tensor_value_info(self._bias, TensorProto.FLOAT, [None] * 4)] if self._bias else []
+        graph = helper.make_graph(self._nodes, "bert", [first, *bias], last, self._constants)
         operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         return bytes(helper.make_model(graph, ir_version=9, opset_imports=operators).SerializeToString())
 

@@ -4,17 +4,18 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
 from minutestream.errors import ModelError
 from minutestream.models.float_model import FloatModel, has_gpu
+from minutestream.models.token_table import DEFAULT_ENCODER, REVISION, TokenTable, model_folder, token_table
 from minutestream.models.vectors import Vectors
 from minutestream.settings import Precision
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PROBES = ("Could you send the report by Friday?", "那就这么定了，下周三上线。")
 SAME_MODEL = 0.99  # the least cosine with a probe. Rounding to 8 bits leaves 0.998
 
@@ -22,6 +23,8 @@ _WAYS_OUT = (
     "To use a mirror, set HF_ENDPOINT to its address. Or run `minutestream models fetch FOLDER` on a machine that "
     "is online, copy the folder here, and give it as --encoder FOLDER or MINUTESTREAM_ENCODER."
 )
+
+Loaded = TypeVar("Loaded")
 
 
 class Model(Protocol):
@@ -47,6 +50,7 @@ class Encoder:
         self.id, self._name, self._probe_vectors, self._report = name, source or name, probe_vectors, report
         self._precision = precision
         self._loaded: Model | None = None
+        self._table: TokenTable | None = None
         self._loading = threading.Lock()
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
@@ -61,44 +65,57 @@ class Encoder:
         """A unit vector for each word, from the table of tokens alone. It is rough, and thousands of times faster."""
         return _unit(self._model().token_sums(words))
 
+    def token_table(self) -> TokenTable:
+        """The default encoder's, which the tagger was tuned on, whichever encoder makes the vectors."""
+        with self._loading:
+            is_own = self.id == DEFAULT_ENCODER and self._is_folder_or_default()
+            name = self._name if is_own else DEFAULT_ENCODER
+            self._table = self._table or self._find(name, lambda local: token_table(model_folder(name, local)))
+            return self._table
+
     def fetch(self, folder: Path | None = None) -> None:
         model = self._model()
+        self.token_table()
         if folder:
             model.save(folder)
 
     def _model(self) -> Model:
         with self._loading:
-            self._loaded = self._loaded or self._checked(self._find())
+            if not self._loaded:
+                self._report("Loading the encoder")
+                self._loaded = self._checked(self._find(self._name, self._load))
             return self._loaded
 
-    def _find(self) -> Model:
-        is_folder = Path(self._name).is_dir()
-        if not is_folder and (Path(self._name).is_absolute() or self._name.startswith(".")):
-            raise ModelError(f"the encoder's folder {self._name} does not exist. {_WAYS_OUT}")
-        self._report("Loading the encoder")
-        try:
-            return self._load(local_files_only=True)
-        except ModelError:
-            if is_folder:
-                raise
-        self._report(f"Downloading the encoder {self._name}; this is needed once")
-        return self._load(local_files_only=False)
-
-    def _load(self, *, local_files_only: bool) -> Model:
+    def _find(self, name: str, load: Callable[[bool], Loaded]) -> Loaded:
+        """`load` is told whether to keep to local files."""
+        is_folder = _is_path(name)
+        if is_folder and not Path(name).is_dir():
+            raise ModelError(f"the encoder's folder {name} does not exist. {_WAYS_OUT}")
         quieten_libraries()
         try:
-            if not self._runs_in_int8():
-                return FloatModel(self._name, local_files_only=local_files_only)
-            from minutestream.models.int8_model import Int8Model
-
-            return Int8Model(self._name, local_files_only=local_files_only)
+            if not is_folder:
+                with suppress(Exception):
+                    return load(True)
+                self._report(f"Downloading the encoder {name}; this is needed once")
+            return load(is_folder)
         except Exception as error:  # the hub, its HTTP client and each file parser raise types of their own
             cause = str(error).partition("\n")[0][:200]
-            raise ModelError(f"the encoder {self._name} could not be loaded ({cause}). {_WAYS_OUT}") from error
+            raise ModelError(f"the encoder {name} could not be loaded ({cause}). {_WAYS_OUT}") from error
+
+    def _load(self, local_files_only: bool) -> Model:
+        if not self._runs_in_int8():
+            revision = REVISION if self._name == DEFAULT_ENCODER else None
+            return FloatModel(self._name, revision, local_files_only=local_files_only)
+        from minutestream.models.int8_model import Int8Model
+
+        return Int8Model(model_folder(self._name, local_files_only))
+
+    def _is_folder_or_default(self) -> bool:
+        return self._name == DEFAULT_ENCODER or _is_path(self._name)
 
     def _runs_in_int8(self) -> bool:
         """Only the default model does: others have other layers, and pool them in other ways."""
-        is_default = self.id == DEFAULT_ENCODER and (self._name == self.id or Path(self._name).is_dir())
+        is_default = self.id == DEFAULT_ENCODER and self._is_folder_or_default()
         return is_default and (self._precision == "int8" or (self._precision == "auto" and not has_gpu()))
 
     def _checked(self, model: Model) -> Model:
@@ -118,6 +135,10 @@ def quieten_libraries() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # it calls the hub even for a cached model
     # Triton serves only GPUs. It is slow to import, and reports frozen objects as leaks.
     sys.modules.setdefault("triton", cast(Any, None))
+
+
+def _is_path(name: str) -> bool:
+    return Path(name).is_dir() or Path(name).is_absolute() or name.startswith(".")
 
 
 def _unit(vectors: Vectors) -> Vectors:

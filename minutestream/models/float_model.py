@@ -15,7 +15,7 @@ BATCH = {"cpu": 16, "cuda": 256}
 
 
 class FloatModel:
-    def __init__(self, source: str, *, local_files_only: bool) -> None:
+    def __init__(self, source: str, revision: str | None, *, local_files_only: bool) -> None:
         gc.disable()  # these imports make millions of objects, and collecting among them takes seconds
         try:
             from sentence_transformers import SentenceTransformer
@@ -28,7 +28,9 @@ class FloatModel:
         else:
             logging.enable_progress_bar()
         self._device = "cuda" if has_gpu() else "cpu"
-        self._model = SentenceTransformer(source, device=self._device, local_files_only=local_files_only).eval()
+        self._model = SentenceTransformer(
+            source, device=self._device, revision=revision, local_files_only=local_files_only
+        ).eval()
         self._transformer = cast(Any, self._model[0]).auto_model
         self._transformer.config.output_hidden_states = True
         self._lock = threading.Lock()  # its tokenizer is set anew for each call

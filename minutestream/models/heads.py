@@ -1,7 +1,7 @@
 """The trained heads. They are small, ship in the package, and fit only the encoder that they were trained on."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +12,10 @@ import safetensors
 from numpy.typing import NDArray
 
 from minutestream.errors import ModelError
+from minutestream.language.vocabulary import Lexicon
 from minutestream.models.acts import Acts
-from minutestream.models.clauses import clause_features
 from minutestream.models.drift import Sides, drift_features
-from minutestream.models.features import LOOK_BACK, closing_features
+from minutestream.models.features import LOOK_BACK
 from minutestream.models.links import Stated, link_features
 from minutestream.models.moods import MOODS, gist
 from minutestream.models.network import (
@@ -37,10 +37,7 @@ from minutestream.models.network import (
 )
 from minutestream.models.remarks import Remarks
 from minutestream.models.sentence import Sentence
-from minutestream.models.subjects import subject_phrases
-from minutestream.models.titles import Lexicon, Phrase, phrases_of
 from minutestream.models.vectors import Vectors
-from minutestream.models.word_runs import hashed_runs, known_runs
 from minutestream.schemas.outputs import Sentiment
 
 FOLDER = Path(__file__).parent / "weights"
@@ -55,27 +52,21 @@ class Boundary(NamedTuple):
     section: float  # one of a long meeting's few main parts begins about here
 
 
-class Subject(NamedTuple):
-    phrase: Phrase
-    likelihood: float
-
-
 class Heads:
     def __init__(self, encoder: str, weights: Mapping[str, Array], lexicon: Lexicon) -> None:
         self.encoder = encoder
-        self._acts, self._boundary, self._title = (_head(weights, name) for name in ("acts", "boundary", "title"))
+        self._acts, self._boundary = _head(weights, "acts"), _head(weights, "boundary")
         self._act_runs, self._boundary_runs = weights["acts_vocabulary"], weights["boundary_vocabulary"]
         self._mood_weight, self._mood_bias = weights["mood_weight"], weights["mood_bias"]
-        self._clause_words, self._clause_shape = weights["clause_words"].astype(np.float32), weights["clause_shape"]
-        self._subject, self._link, self.lexicon = _head(weights, "subject"), _head(weights, "link"), lexicon
+        self._link, self.lexicon = _head(weights, "link"), lexicon
         self._relevance = _members(weights, "relevance")
         self._remarks, self._remark_runs = _head(weights, "remarks"), weights.get("remarks_vocabulary")
         self._heir, self._pair, self._asks = (_head(weights, name) for name in ("heir", "pair", "asks"))
         self.centre: Vectors = weights["centre"]  # the mean vector of all training talk
         self.probe_vectors: Vectors = weights["probes"]  # what the right encoder makes of its probe sentences
 
-    def acts(self, sentences: Sequence[Sentence], *, is_whole_meeting: bool = False) -> list[Acts]:
-        seen = Seen.of(sentences, self._act_runs, closing_features(sentences) if is_whole_meeting else None)
+    def acts(self, sentences: Sequence[Sentence]) -> list[Acts]:
+        seen = Seen.of(sentences, self._act_runs)
         return [Acts(*row) for row in _in_context(self._acts, seen)]
 
     def boundaries(self, sentences: Sequence[Sentence], places: Sequence[int]) -> list[Boundary]:
@@ -118,33 +109,9 @@ class Heads:
         """For each statement, the odds that the question is about its subject, against being about none."""
         return [math.exp(row[0]) for row in _outputs(self._asks, statements)]
 
-    def keeps(self, clauses: Sequence[str]) -> list[float]:
-        """For each clause of a statement, the probability that its item needs it."""
-        runs, sizes = known_runs([hashed_runs(clause) for clause in clauses], self._act_runs)
-        words = np.add.reduceat(self._clause_words[runs], np.cumsum(sizes) - sizes) / np.sqrt(sizes)
-        logits = clause_features(clauses) @ self._clause_shape + words
-        return list(sigmoid(logits.astype(np.float32)).tolist())
-
-    def subject(self, statement: Sentence, earlier: Sequence[Sentence], speakers: Collection[str]) -> Subject | None:
-        """What the statement is most likely about, of the things that were named just before it."""
-        if not (phrases := subject_phrases(statement, earlier, speakers, self.lexicon)):
-            return None
-        likelihoods = sigmoid(_logits(self._subject, [phrase.features for phrase in phrases]))
-        return Subject(phrases[likelihoods.argmax()], float(likelihoods.max()))
-
     def moods(self, sentences: Sequence[Sentence]) -> dict[Sentiment, float]:
         odds = np.exp(self._mood_weight @ gist(sentences) + self._mood_bias)
         return dict(zip(MOODS, (odds / odds.sum()).tolist(), strict=True))
-
-    def titles(
-        self, sentences: Sequence[Sentence], speakers: Collection[str], earlier: Sequence[Sentence]
-    ) -> list[tuple[float, Phrase]]:
-        """Phrases that could name a topic, the best first."""
-        phrases = phrases_of(sentences, speakers, self.lexicon, earlier)
-        if not phrases:
-            return []
-        scores = _logits(self._title, [phrase.features for phrase in phrases])
-        return sorted(zip(scores.tolist(), phrases, strict=True), key=lambda scored: -scored[0])
 
 
 @cache

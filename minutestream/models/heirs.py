@@ -8,9 +8,9 @@ import numpy as np
 
 from minutestream.language.changes import cues_in, possible_names
 from minutestream.language.people import is_promise, is_request, mention_of
+from minutestream.language.vocabulary import Lexicon
 from minutestream.models.acts import Acts
 from minutestream.models.sentence import Sentence
-from minutestream.models.titles import Lexicon
 from minutestream.models.vectors import Vectors
 
 _BEFORE = (

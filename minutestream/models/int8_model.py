@@ -11,41 +11,35 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import orjson
-from huggingface_hub import snapshot_download
 from safetensors import safe_open
-from tokenizers import Tokenizer
 
 from minutestream.models.bert_graph import bert_graph
+from minutestream.models.token_table import EMBEDDINGS, token_table
 from minutestream.models.vectors import Vectors
 
 MOST_TOKENS = 128  # of a sentence, as the model was trained
 BATCH_TOKENS = 256  # more would leave the CPU's cache
 PORTION = 500  # sentences
-TABLE = "embeddings.word_embeddings.weight"
-FILES = ["*.json", "model.safetensors"]
+
+
+def session_for(graph: bytes) -> onnxruntime.InferenceSession:
+    """With one thread. Callers share their batches out, which scales better than several threads on each."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.enable_mem_pattern = 1, False  # it would keep a plan for every shape
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 class Int8Model:
-    def __init__(self, source: str, *, local_files_only: bool) -> None:
-        is_folder = Path(source).is_dir()
-        self._folder = Path(
-            source if is_folder else snapshot_download(source, allow_patterns=FILES, local_files_only=local_files_only)
-        )
-        file = safe_open(self._folder / "model.safetensors", "numpy")
-        self._table = file.get_slice(TABLE)  # four fifths of the file, and mostly of other languages: it stays on disk
-        weights = {name: file.get_tensor(name) for name in set(file.keys()) - {TABLE}}
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        file = safe_open(folder / "model.safetensors", "numpy")
+        weights = {name: file.get_tensor(name) for name in set(file.keys()) - {EMBEDDINGS}}
         self._places = (
             weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
         )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_mem_pattern = 1, False  # it would keep a plan for every shape
-        graph = bert_graph(weights, orjson.loads((self._folder / "config.json").read_bytes()))
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MOST_TOKENS)
-        # The threads share the batches out. That scales better than several threads on each small batch.
+        self._session = session_for(bert_graph(weights, orjson.loads((folder / "config.json").read_bytes())))
+        self._table = token_table(folder)
         self._threads = ThreadPoolExecutor(os.cpu_count(), "encoder")
 
     def layers(self, sentences: Sequence[str]) -> Vectors:
@@ -54,7 +48,7 @@ class Int8Model:
         return np.concatenate([self._layers(portion) for portion in portions])
 
     def _layers(self, sentences: Sequence[str]) -> Vectors:
-        tokens = [self._tokenizer.encode(sentence.strip()).ids for sentence in sentences]
+        tokens = [self._tokens(sentence) for sentence in sentences]
         batches = list(_of_one_length(tokens))
         inputs = ({"tokens": self._embedded([tokens[place] for place in batch])} for batch in batches)
         # The threads do nothing else, as each further step would wait for the interpreter's lock.
@@ -63,19 +57,19 @@ class Int8Model:
         return np.asarray(sums[np.argsort(np.concatenate(batches))])
 
     def token_sums(self, words: Sequence[str]) -> Vectors:
-        pieces = self._tokenizer.encode_batch_fast(list(words), add_special_tokens=False)
-        return np.stack([self._rows(piece.ids).sum(axis=0) for piece in pieces])
+        pieces = self._table.tokenizer.encode_batch_fast(list(words), add_special_tokens=False)
+        return np.stack([self._table.embed(piece.ids).sum(axis=0) for piece in pieces])
 
     def save(self, folder: Path) -> None:
         if folder.resolve() != self._folder.resolve():
             shutil.copytree(self._folder, folder, dirs_exist_ok=True)
 
-    def _rows(self, tokens: list[int]) -> Vectors:
-        rows = [self._table[token] for token in tokens]
-        return np.array(rows, np.float32).reshape(len(tokens), self._places.shape[1])
+    def _tokens(self, sentence: str) -> list[int]:
+        *tokens, closing = self._table.tokenizer.encode(sentence.strip()).ids
+        return [*tokens[: MOST_TOKENS - 1], closing]
 
     def _embedded(self, tokens: list[list[int]]) -> Vectors:
-        rows = self._rows([token for sentence in tokens for token in sentence])
+        rows = self._table.embed([token for sentence in tokens for token in sentence])
         return np.asarray(rows.reshape(len(tokens), len(tokens[0]), -1) + self._places[: len(tokens[0])])
 
 

@@ -17,9 +17,8 @@ from minutestream.language.deadlines import find_deadline
 from minutestream.language.people import mention_of, without_mentions
 from minutestream.language.pronouns import points_back
 from minutestream.language.text import has_han, language_of
-from minutestream.language.vocabulary import words_of
+from minutestream.language.vocabulary import Lexicon, words_of
 from minutestream.models.remarks import Remarks
-from minutestream.models.titles import Lexicon
 from minutestream.models.vectors import Vectors, cosine
 from minutestream.schemas.memory import Statement
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from minutestream.language.claims import numbers_in
 from minutestream.language.people import is_promise
 from minutestream.language.text import has_han, language_of
-from minutestream.language.vocabulary import words_of
+from minutestream.language.vocabulary import Lexicon, words_of
 from minutestream.models.acts import Acts
 from minutestream.models.drift import Places
 from minutestream.models.heads import Heads
@@ -18,7 +18,6 @@ from minutestream.models.network import Matched
 from minutestream.models.query import Query
 from minutestream.models.search import Recalled, SearchIndex
 from minutestream.models.sentence import Sentence
-from minutestream.models.titles import Lexicon
 from minutestream.models.vectors import Vectors
 
 REACHES = (25, 100, 350)  # words on each side: an exchange, a point, a discussion

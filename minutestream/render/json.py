@@ -6,8 +6,9 @@ from minutestream.schemas.records import Record, plain
 
 
 def as_issued(minutes: Minutes, revision: int) -> MinutesIssued:
-    kinds = (minutes.topics, minutes.decisions, minutes.actions, minutes.questions)
+    kinds = (minutes.topics, minutes.decisions, minutes.actions, minutes.questions, minutes.suggestions)
     cited = {line for items in kinds for item in items for line in item.evidence}
+    cited |= {line for topic in minutes.topics for point in topic.points for line in point.evidence}
     return MinutesIssued(
         revision=revision,
         meeting=minutes.meeting,
@@ -23,6 +24,8 @@ def as_issued(minutes: Minutes, revision: int) -> MinutesIssued:
         quotes={line: Quote(u.speaker, u.start, u.text) for line, u in minutes.utterances.items() if line in cited},
         service=minutes.service,
         verdicts=minutes.verdicts,
+        overview=minutes.overview,
+        suggestions=minutes.suggestions,
     )
 
 

@@ -26,6 +26,10 @@ class Labels(NamedTuple):
     questions: str
     topics: str
     open_topic: str
+    opening: str
+    untitled: str
+    suggestion_waits: str
+    suggestions_wait: str
     service: str
     recoveries: Mapping[Recovery, str]
     failing: str
@@ -60,6 +64,10 @@ LABELS: dict[Language, Labels] = {
         questions="Open questions",
         topics="Topics",
         open_topic="Under discussion",
+        opening="Opening",
+        untitled="Other discussion",
+        suggestion_waits="One suggestion waits for review.",
+        suggestions_wait="{} suggestions wait for review.",
         service="Service status",
         recoveries={"recovered": "recovered", "not_recovered": "not recovered", "unknown": "status unknown"},
         failing="Failing",
@@ -92,6 +100,10 @@ LABELS: dict[Language, Labels] = {
         questions="待解决的问题",
         topics="议题",
         open_topic="讨论中",
+        opening="开场",
+        untitled="其他讨论",
+        suggestion_waits="有 1 条建议待确认。",
+        suggestions_wait="有 {} 条建议待确认。",
         service="服务状态",
         recoveries={"recovered": "已恢复", "not_recovered": "尚未恢复", "unknown": "状态未知"},
         failing="异常",

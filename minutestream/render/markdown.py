@@ -28,6 +28,8 @@ def _blocks(page: Page) -> Iterator[str]:
     yield f"# {escaped(page.title)}"
     if page.facts:
         yield "\n".join(f"- {escaped(fact)}" for fact in page.facts)
+    if page.overview:
+        yield _paragraph(page.overview)
 
     if page.verdicts:
         yield f"## {labels.service}"
@@ -38,11 +40,11 @@ def _blocks(page: Page) -> Iterator[str]:
         labels.aside.format(f"~~{escaped(d.text)}~~" if d.is_superseded else _paragraph(d.text), escaped(d.source))
         for d in page.decisions
     ]
-    yield "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1)) or labels.no_decisions
+    yield "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1)) or page.no_decisions
 
     yield f"## {labels.actions}"
     rows = [_row(map(escaped, action.cells)) for action in page.actions]
-    yield "\n".join([_row(labels.columns), _row(["---"] * 4), *rows]) if rows else labels.no_actions
+    yield "\n".join([_row(labels.columns), _row(["---"] * 4), *rows]) if rows else page.no_actions
 
     if page.questions:
         yield f"## {labels.questions}"
@@ -53,8 +55,8 @@ def _blocks(page: Page) -> Iterator[str]:
         yield f"### {escaped(topic.heading)}"
         if topic.summary:
             yield _paragraph(topic.summary)
-        if topic.facts:
-            yield f"*{escaped(topic.facts)}*"
+        if topic.points:
+            yield "\n".join(f"- {_paragraph(point)}" for point in topic.points)
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from minutestream.language.names import Names
 from minutestream.language.text import Language, language_of
 from minutestream.render.labels import LABELS
+from minutestream.render.overview import overview_of
 from minutestream.schemas.corrections import SpeakerRenamed
 from minutestream.schemas.diagnoses import ServiceLinked, VerdictChanged
 from minutestream.schemas.events import MEETING_TYPES, Body, Event
@@ -17,6 +18,7 @@ from minutestream.schemas.outputs import (
     ItemRecorded,
     ItemWithdrawn,
     QuestionRecorded,
+    SuggestionRecorded,
     TopicClosed,
     TopicSummarised,
     TranscriptClosed,
@@ -26,7 +28,7 @@ from minutestream.schemas.outputs import (
     evidence_id,
 )
 
-NEEDED_TYPES = MEETING_TYPES - {"utterance.encoded", "minutes.issued"}
+NEEDED_TYPES = MEETING_TYPES - {"utterance.encoded", "speech.tagged", "minutes.issued"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,13 @@ class Minutes:
     utterances: Mapping[str, UtteranceRecorded]  # by evidence id
     service: str | None = None  # that the call is about
     verdicts: tuple[VerdictChanged, ...] = ()
+    suggestions: tuple[SuggestionRecorded, ...] = ()  # the open ones, likeliest first
+
+    @property
+    def overview(self) -> str:
+        """It is made from the minutes as they stand, and so follows every correction."""
+        standing = [decision for decision in self.decisions if decision.status == "standing"]
+        return overview_of(self.language, self.topics, len(standing), len(self.actions))
 
 
 def fold_minutes(meeting: str, events: Iterable[Event]) -> Minutes:
@@ -67,7 +76,7 @@ class MinutesFold:
         self._recorded_lines: set[str] = set()
         self._in_topics = 0
         self.names = Names()
-        self._items: dict[str, TopicSummarised | ItemRecorded] = {}
+        self._items: dict[str, TopicSummarised | ItemRecorded | SuggestionRecorded] = {}
 
     @property
     def waiting(self) -> list[SpeechReceived]:
@@ -80,7 +89,7 @@ class MinutesFold:
                 self.header = body.over(self.header)
             case TopicClosed():
                 self._in_topics = body.last_position + 1
-            case TopicSummarised() | DecisionRecorded() | ActionRecorded() | QuestionRecorded():
+            case TopicSummarised() | DecisionRecorded() | ActionRecorded() | QuestionRecorded() | SuggestionRecorded():
                 self._items[body.id] = body
             case ItemWithdrawn():
                 del self._items[body.id]
@@ -115,6 +124,7 @@ class MinutesFold:
         speakers = [*(u.speaker for u in said), *(self.names.of(line.speaker) for line in self._waiting.values())]
         language = language_of(" ".join(line.text for line in heard))
         topics = tuple(item for item in items if isinstance(item, TopicSummarised))
+        suggestions = [item for item in items if isinstance(item, SuggestionRecorded) and item.status == "open"]
         return Minutes(
             meeting=self._meeting,
             title=self.header.title or self._meeting,
@@ -131,6 +141,7 @@ class MinutesFold:
             utterances={evidence_id(self._meeting, utterance.id): utterance for utterance in said},
             service=self.service,
             verdicts=tuple(self.verdicts),
+            suggestions=tuple(sorted(suggestions, key=lambda item: -item.likelihood)),
         )
 
     def _open_topic(self, topic_id: str, title: str, said: Sequence[UtteranceRecorded]) -> TopicSummarised | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from minutestream.language.text import Language
+from minutestream.language.text import Language, join
 from minutestream.render.labels import LABELS, Labels
 from minutestream.render.minutes import Minutes
 from minutestream.schemas.diagnoses import VerdictChanged
@@ -11,12 +11,13 @@ from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
     ItemRecorded,
+    SuggestionKind,
     TopicSummarised,
     UtteranceRecorded,
 )
 
 NOT_SAID = "–"
-MOST_NAMES = 5  # under a topic
+MOST_CITED = 5  # by a verdict
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Action:
 @dataclass(frozen=True)
 class Topic:
     heading: str
-    summary: str = ""
-    facts: str = ""
+    summary: str = ""  # where it is prose, by a person or a chat model
+    points: Sequence[str] = ()
     quotes: Sequence[Quote] = ()
 
 
@@ -55,6 +56,9 @@ class Page:
     labels: Labels
     title: str
     facts: Sequence[str]
+    overview: str
+    no_decisions: str
+    no_actions: str
     decisions: Sequence[Line]
     actions: Sequence[Action]
     questions: Sequence[Line]
@@ -90,12 +94,21 @@ class _Writer:
             labels=labels,
             title=minutes.title,
             facts=facts + [labels.live] * minutes.is_live,
+            overview=minutes.overview,
+            no_decisions=self._nothing_found(labels.no_decisions, "decision"),
+            no_actions=self._nothing_found(labels.no_actions, "task"),
             decisions=[self._decision(decision) for decision in minutes.decisions],
             actions=[self._action(action) for action in minutes.actions],
             questions=[Line(q.text, self._origin(q), self._quotes(q.evidence)) for q in minutes.questions],
             topics=topics,
             verdicts=[self._verdict(verdict) for verdict in minutes.verdicts],
         )
+
+    def _nothing_found(self, sentence: str, kind: SuggestionKind) -> str:
+        """Suggestions are counted and never quoted, since these minutes may be sent."""
+        count = sum(suggestion.kind == kind for suggestion in self._minutes.suggestions)
+        waiting = self._labels.suggestion_waits if count == 1 else self._labels.suggestions_wait.format(count)
+        return join([sentence, waiting]) if count else sentence
 
     def _verdict(self, verdict: VerdictChanged) -> str:
         labels, time = self._labels, f"{verdict.time:%Y-%m-%d %H:%M} UTC"
@@ -104,7 +117,7 @@ class _Writer:
             (labels.failing, labels.comma.join(verdict.failing)), (labels.unseen, labels.comma.join(verdict.unseen))
         )
         line = " · ".join([time, state, *named])
-        return labels.aside.format(line, " ".join(verdict.evidence[:MOST_NAMES])) if verdict.evidence else line
+        return labels.aside.format(line, " ".join(verdict.evidence[:MOST_CITED])) if verdict.evidence else line
 
     def _decision(self, decision: DecisionRecorded) -> Line:
         labels, source, is_superseded = self._labels, self._origin(decision), decision.status != "standing"
@@ -132,15 +145,12 @@ class _Writer:
         labels, heading = self._labels, f"{number}. {topic.title}"
         if topic.start is not None and topic.end is not None:
             heading = labels.aside.format(heading, f"{clock(topic.start)}–{clock(topic.end)}")
-        facts = self._facts(
-            (
-                labels.speakers,
-                labels.comma.join(topic.speakers[:MOST_NAMES]) + "…" * (len(topic.speakers) > MOST_NAMES),
-            ),
-            (labels.mentions, labels.comma.join(topic.entities)),
-            (labels.tone, labels.tones.get(topic.sentiment)),
-        )
-        return Topic(heading, topic.summary, " · ".join(facts), self._quotes(topic.evidence))
+        if not topic.points:
+            return Topic(heading, topic.summary, quotes=self._quotes(topic.evidence) if topic.summary else ())
+        said = [(point, self._minutes.utterances[point.evidence[0]]) for point in topic.points]
+        points = [labels.aside.format(point.text, self._source(utterance)) for point, utterance in said]
+        cited = dict.fromkeys(line for point in topic.points for line in point.evidence)
+        return Topic(heading, points=points, quotes=self._quotes(cited))
 
     def _facts(self, *facts: tuple[str, object]) -> list[str]:
         return [f"{label}{self._labels.colon}{value}" for label, value in facts if value]

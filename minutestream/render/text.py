@@ -12,10 +12,12 @@ def as_text(page: Page) -> str:
 def _blocks(page: Page) -> Iterator[list[str]]:
     labels = page.labels
     yield [page.title, *page.facts]
+    if page.overview:
+        yield [page.overview]
     if page.verdicts:
         yield [labels.service, *(f"- {verdict}" for verdict in page.verdicts)]
     decisions = [f"{n}. {labels.aside.format(d.text, d.source)}" for n, d in enumerate(page.decisions, 1)]
-    yield [labels.decisions, *(decisions or [labels.no_decisions])]
+    yield [labels.decisions, *(decisions or [page.no_decisions])]
     actions = []
     for text, *facts, _ in (action.cells for action in page.actions):
         said = (
@@ -24,7 +26,8 @@ def _blocks(page: Page) -> Iterator[list[str]]:
             if fact != NOT_SAID
         )
         actions.append(" · ".join([f"- {text}", *said]))
-    yield [labels.actions, *(actions or [labels.no_actions])]
+    yield [labels.actions, *(actions or [page.no_actions])]
     if page.questions:
         yield [labels.questions, *(f"- {labels.aside.format(q.text, q.source)}" for q in page.questions)]
-    yield [labels.topics, *(line for topic in page.topics for line in (topic.heading, topic.summary))]
+    topics = ([topic.heading, topic.summary, *(f"- {point}" for point in topic.points)] for topic in page.topics)
+    yield [labels.topics, *(line for lines in topics for line in lines)]

@@ -20,6 +20,8 @@ def as_docx(page: Page) -> bytes:
     document, labels = _blank(page), page.labels
     document.add_heading(page.title, 0)
     _add_quietly(document.add_paragraph(), " · ".join(page.facts))
+    if page.overview:
+        document.add_paragraph(page.overview)
 
     if page.verdicts:
         document.add_heading(labels.service, 1)
@@ -29,13 +31,13 @@ def as_docx(page: Page) -> bytes:
     document.add_heading(labels.decisions, 1)
     _add_list(document, page, page.decisions, "List Number")
     if not page.decisions:
-        document.add_paragraph(labels.no_decisions)
+        document.add_paragraph(page.no_decisions)
 
     document.add_heading(labels.actions, 1)
     if page.actions:
         _add_table(document, page)
     else:
-        document.add_paragraph(labels.no_actions)
+        document.add_paragraph(page.no_actions)
 
     if page.questions:
         document.add_heading(labels.questions, 1)
@@ -46,8 +48,8 @@ def as_docx(page: Page) -> bytes:
         document.add_heading(topic.heading, 2)
         if topic.summary:
             document.add_paragraph(topic.summary)
-        if topic.facts:
-            _add_quietly(document.add_paragraph(), topic.facts)
+        for point in topic.points:
+            document.add_paragraph(point, style="List Bullet")
 
     document.save(file := io.BytesIO())
     return file.getvalue()

@@ -8,7 +8,7 @@ from minutestream.language.sentences import split_sentences
 from minutestream.models.sentence import Sentence
 from minutestream.privacy.masking import mask
 from minutestream.render.minutes import Minutes
-from minutestream.schemas.outputs import UtteranceRecorded
+from minutestream.schemas.outputs import TopicSummarised, UtteranceRecorded
 
 
 class Masked(NamedTuple):
@@ -32,9 +32,15 @@ def masked_minutes(minutes: Minutes) -> Minutes:
         minutes,
         title=mask(minutes.title),
         speakers=tuple(map(mask, minutes.speakers)),
-        topics=tuple(replace(topic, title=mask(topic.title), summary=mask(topic.summary)) for topic in minutes.topics),
+        topics=tuple(map(_masked_topic, minutes.topics)),
         decisions=tuple(replace(item, text=mask(item.text)) for item in minutes.decisions),
         actions=tuple(replace(a, text=mask(a.text), owner=a.owner and mask(a.owner)) for a in minutes.actions),
         questions=tuple(replace(item, text=mask(item.text)) for item in minutes.questions),
         utterances={},
+        suggestions=(),
     )
+
+
+def _masked_topic(topic: TopicSummarised) -> TopicSummarised:
+    points = tuple(replace(p, text=mask(p.text), speaker=p.speaker and mask(p.speaker)) for p in topic.points)
+    return replace(topic, title=mask(topic.title), summary=mask(topic.summary), points=points)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from minutestream.schemas.outputs import SuggestionKind
+
 ItemKind = Literal["decision", "task", "question"]
 ItemStatus = Literal["open", "done", "standing", "superseded"]
 
@@ -47,9 +49,20 @@ class ItemAdded:
 
 @dataclass(frozen=True, slots=True)
 class ItemRemoved:
-    """Takes a decision, a task or a question out of the minutes."""
+    """Takes a decision, a task or a question out of the minutes, or dismisses a suggestion."""
 
     item: str
 
 
-Correction = SpeakerRenamed | UtteranceCorrected | ItemEdited | ItemAdded | ItemRemoved
+@dataclass(frozen=True, slots=True)
+class SuggestionAccepted:
+    """Puts a suggestion into the minutes. A field that is None stays as it was suggested."""
+
+    item: str
+    kind: SuggestionKind | None = None
+    text: str | None = None
+    owner: str | None = None
+    due: str | None = None
+
+
+Correction = SpeakerRenamed | UtteranceCorrected | ItemEdited | ItemAdded | ItemRemoved | SuggestionAccepted

@@ -20,6 +20,7 @@ from minutestream.schemas import (
     routes,
     runs,
     standing,
+    tags,
 )
 
 Result = outputs.Output | runs.RunStep | standing.MeetingForgotten | memory.MemoryResult | routes.RunJudged
@@ -46,6 +47,7 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     corrections.ItemEdited: EventType("item.edited"),
     corrections.ItemAdded: EventType("item.added"),
     corrections.ItemRemoved: EventType("item.removed"),
+    corrections.SuggestionAccepted: EventType("suggestion.accepted"),
     standing.MeetingRestricted: EventType("meeting.restricted"),
     standing.ForgettingRequested: EventType("forgetting.requested"),
     standing.MeetingForgotten: EventType("meeting.forgotten"),
@@ -58,12 +60,14 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     outputs.UtteranceRevised: EventType("utterance.revised"),
     outputs.UtterancesReattributed: EventType("utterances.reattributed"),
     outputs.UtteranceEncoded: EventType("utterance.encoded"),
+    tags.SpeechTagged: EventType("speech.tagged"),
     outputs.TranscriptClosed: EventType("transcript.closed"),
     outputs.TopicClosed: EventType("topic.closed"),
     outputs.TopicSummarised: EventType("topic.summarised"),
     outputs.DecisionRecorded: EventType("decision.recorded"),
     outputs.ActionRecorded: EventType("action.recorded"),
     outputs.QuestionRecorded: EventType("question.recorded"),
+    outputs.SuggestionRecorded: EventType("suggestion.recorded"),
     outputs.ItemWithdrawn: EventType("item.withdrawn"),
     outputs.MinutesIssued: EventType("minutes.issued"),
     memory.MeetingChanged: EventType("meeting.changed"),

@@ -11,9 +11,11 @@ from typing import Literal
 
 from minutestream.schemas.diagnoses import VerdictChanged
 from minutestream.schemas.recognisers import FallbackChanged
+from minutestream.schemas.tags import SpeechTagged
 
 CloseReason = Literal["drift", "cue", "silence", "monologue", "length", "end"]
 Sentiment = Literal["negative", "neutral", "positive"]
+SuggestionKind = Literal["decision", "task"]
 
 
 def evidence_id(meeting: str, line: str) -> str:
@@ -85,6 +87,15 @@ class TopicClosed:
 
 
 @dataclass(frozen=True, slots=True)
+class Point:
+    """A key point of a topic, in its speaker's words."""
+
+    text: str
+    speaker: str | None
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class TopicSummarised:
     """A topic, written up. Only the whole minutes of a live meeting hold an open one, at revision 0."""
 
@@ -103,6 +114,7 @@ class TopicSummarised:
     evidence: tuple[str, ...]
     edited: tuple[str, ...] = ()
     worded_by: str | None = None
+    points: tuple[Point, ...] = ()  # the summary joins them. A summary by a person or a chat model has none
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +169,24 @@ ItemRecorded = DecisionRecorded | ActionRecorded | QuestionRecorded
 
 
 @dataclass(frozen=True, slots=True)
+class SuggestionRecorded:
+    """A doubtful decision or task, which is not in the minutes until a person accepts it."""
+
+    id: str
+    revision: int
+    kind: SuggestionKind
+    text: str
+    likelihood: float
+    owner: str | None
+    due_text: str | None
+    speaker: str | None
+    start: float | None
+    evidence: tuple[str, ...]
+    status: Literal["open", "accepted", "dismissed", "withdrawn"] = "open"
+    edited: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class ItemWithdrawn:
     """The last revision of a decision, task or question: it is no longer in the minutes."""
 
@@ -190,6 +220,8 @@ class MinutesIssued:
     quotes: Mapping[str, Quote]
     service: str | None = None
     verdicts: tuple[VerdictChanged, ...] = ()
+    overview: str = ""
+    suggestions: tuple[SuggestionRecorded, ...] = ()  # the open ones, likeliest first
 
 
 Output = (
@@ -197,11 +229,13 @@ Output = (
     | UtteranceRevised
     | UtterancesReattributed
     | UtteranceEncoded
+    | SpeechTagged
     | FallbackChanged
     | TranscriptClosed
     | TopicClosed
     | TopicSummarised
     | ItemRecorded
+    | SuggestionRecorded
     | ItemWithdrawn
     | VerdictChanged
     | MinutesIssued

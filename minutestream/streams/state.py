@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from minutestream.agents import issuer, monitor, notes, relay, segmenter, transcript
+from minutestream.agents import issuer, monitor, notes, relay, segmenter, strides, transcript
 from minutestream.errors import InputError
 from minutestream.render.minutes import MinutesFold
 from minutestream.schemas.corrections import ItemAdded, UtteranceCorrected
@@ -23,6 +23,7 @@ class KeyState:
         self.encoder: str | None = None  # of its stored vectors
         self.relay = relay.Relay()
         self.transcript = transcript.Transcript()
+        self.strides = strides.Strides()
         self.segmenter = segmenter.Segmenter()
         self.notes = notes.Notes(key.name, key.tenant)
         self.issuer = issuer.Issuer(MinutesFold(key.name))
@@ -85,6 +86,7 @@ def fold(key: Key, events: Sequence[Event]) -> KeyState:
             state.encoder = event.body.encoder
         relay.evolve(state.relay, event)
         transcript.evolve(state.transcript, event.body)
+        strides.evolve(state.strides, event.body)
         segmenter.evolve(state.segmenter, event.body)
         notes.evolve(state.notes, event.body)
         issuer.evolve(state.issuer, event.body)

@@ -4,20 +4,25 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 
-from minutestream.agents import issuer, listener, minutes, notes, segmenter, transcript
+from minutestream.agents import issuer, listener, notes, segmenter, transcript
 from minutestream.agents.agent import Agent, State
+from minutestream.agents.minutes import agent as minutes
 from minutestream.errors import InputError
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
+from minutestream.models.tagger.onnx_tagger import OnnxTagger
+from minutestream.models.tagger.protocol import Tagger
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.standing import ForgettingRequested, MeetingForgotten
 from minutestream.streams.encoding import with_vectors
 from minutestream.streams.state import KeyState
+from minutestream.streams.tagging import Tagging
 
 
 class Step:
-    def __init__(self, encoder: Encoder, heads: Heads, *, rewrites: bool = False) -> None:
+    def __init__(self, encoder: Encoder, heads: Heads, *, tagger: Tagger | None = None, rewrites: bool = False) -> None:
         self.encoder, self.heads = encoder, heads
+        self.tagger = tagger or OnnxTagger(encoder.token_table)
         self._transcript = Agent(transcript.evolve, transcript.decide)
         self._segmenter = Agent(segmenter.evolve, partial(segmenter.decide, heads))
         self._minutes = Agent(notes.evolve, partial(minutes.decide, heads, rewrites=rewrites))
@@ -30,7 +35,9 @@ class Step:
             if (used := states[key].encoder) not in (None, self.encoder.id):
                 raise InputError(f"meeting {key.name!r} was encoded with {used}. Change it with the heads for that.")
         recorded = list(_through(self._transcript, lambda key: states[key].transcript, events))
-        stream = _through(self._segmenter, lambda key: states[key].segmenter, with_vectors(recorded, self.encoder))
+        tagging = Tagging(recorded, lambda key: states[key].strides, self.tagger)
+        stream = tagging.merged(with_vectors(recorded, self.encoder))
+        stream = _through(self._segmenter, lambda key: states[key].segmenter, stream)
         stream = _through(self._minutes, lambda key: states[key].notes, stream)
         stream = _through(self._listener, lambda key: key, stream)
         return list(_with_whole_minutes(states, stream))

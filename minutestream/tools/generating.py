@@ -119,5 +119,12 @@ def _only(minutes: Minutes, wanted: Collection[str]) -> Minutes:
 
     decisions, actions, questions = theirs(minutes.decisions), theirs(minutes.actions), theirs(minutes.questions)
     return replace(
-        minutes, topics=topics, open_topic=None, decisions=decisions, actions=actions, questions=questions, verdicts=()
+        minutes,
+        topics=topics,
+        open_topic=None,
+        decisions=decisions,
+        actions=actions,
+        questions=questions,
+        verdicts=(),
+        suggestions=(),
     )

@@ -4,12 +4,13 @@ from typing import get_args
 
 from minutestream.errors import InputError
 from minutestream.schemas import corrections
+from minutestream.schemas.outputs import SuggestionKind
 from minutestream.transcripts.fields import needed, one_of
 from minutestream.transcripts.limits import clean_name, clean_text
 from minutestream.transcripts.reading import Json
 from minutestream.transcripts.times import DATE, parse_date
 
-TYPES = ("speaker.renamed", "utterance.corrected", "item.edited", "item.added", "item.removed")
+TYPES = ("speaker.renamed", "utterance.corrected", "item.edited", "item.added", "item.removed", "suggestion.accepted")
 ITEM_CHARACTERS = 5000
 
 _EDITABLE = ("text", "owner", "due", "status", "title")
@@ -31,6 +32,9 @@ def read(kind: str, line: Json) -> corrections.Correction:
     item = needed(line, "item").upper()
     if kind == "item.removed":
         return corrections.ItemRemoved(item)
+    if kind == "suggestion.accepted":
+        as_kind = None if line.get("kind") is None else one_of(line, "kind", *get_args(SuggestionKind))
+        return corrections.SuggestionAccepted(item, as_kind, _wording(line, "text"), _owner(line), _due(line))
     _need_one(line, *_EDITABLE)
     status = None if line.get("status") is None else one_of(line, "status", *get_args(corrections.ItemStatus))
     return corrections.ItemEdited(

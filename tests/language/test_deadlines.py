@@ -37,6 +37,27 @@ TUESDAY = dt.date(2026, 3, 3)
         ("两周内", "两周内", "2026-03-17"),
         ("下禮拜一以前", "下禮拜一以前", "2026-03-09"),
         ("我马上周五之前补上", "周五之前", "2026-03-06"),
+        ("下周周三给你", "下周周三", "2026-03-11"),
+        ("二季度末完成", "二季度末", "2026-06-30"),
+        ("明年年底完成", "明年年底", "2027-12-31"),
+        ("Book it by the first Monday of April.", "by the first Monday of April", "2026-04-06"),
+        ("the last Friday in May", "the last Friday in May", "2026-05-29"),
+        ("by Thursday of the week after next", "by Thursday of the week after next", "2026-03-19"),
+        ("Draft it after Friday.", "after Friday", None),
+        ("Call two days before Friday.", "two days before Friday", None),
+        ("by the second Monday of next month", "by the second Monday of next month", None),
+        ("by Friday in two weeks", "by Friday in two weeks", None),
+        ("the following Monday", "the following Monday", None),
+        ("by Thursday or Friday", "by Thursday or Friday", None),
+        ("the week of March 16", "the week of March 16", None),
+        ("early next month", "early next month", None),
+        ("not before Monday", "not before Monday", None),
+        ("周五以后再发", "周五以后", None),
+        ("下个月第一个周一交", "下个月第一个周一", None),
+        ("明年三月底上线", "明年三月底", None),
+        ("下个月中旬交", "下个月中旬", None),
+        ("周五前两天给你", "周五前两天", None),
+        ("周三或者周四", "周三或者周四", None),
     ],
 )
 def test_a_deadline_resolves_against_the_meetings_date(said, words, day):
@@ -57,3 +78,8 @@ def test_a_deadline_resolves_against_the_meetings_date(said, words, day):
 )
 def test_not_every_day_is_a_deadline(said):
     assert find_deadline(said) is None
+
+
+@pytest.mark.parametrize("words", ["Friday afternoon at the latest", "on Friday by 5 pm", "最晚周五下午三点前"])
+def test_a_time_of_day_leaves_the_day(words):
+    assert resolve(words, TUESDAY) == dt.date(2026, 3, 6)

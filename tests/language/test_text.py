@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 from minutestream.language.cues import opens_agenda_item
 from minutestream.language.entities import entities_in
 from minutestream.language.fillers import tidy, without_false_starts
-from minutestream.language.people import name_given_work, named_speaker, without_names
-from minutestream.language.pronouns import with_object
-from minutestream.language.sentences import LONGEST, SHORTEST, split_sentences
+from minutestream.language.people import named_speaker, person_at
+from minutestream.language.sentences import LONGEST, SHORTEST, sentence_spans, split_sentences
 from minutestream.language.text import count_words, join, language_of, tokens
-from minutestream.language.wording import as_decision, as_summary, as_task, clauses_of, without_deadline
+from minutestream.language.wording import clauses_of, without_deadline
 
 
 def test_chinese_is_counted_and_joined_without_spaces():
@@ -51,6 +50,9 @@ def test_splitting_loses_no_word_and_bounds_each_sentence(words):
     sentences = split_sentences(text)
     assert tokens(" ".join(sentences)) == tokens(text)
     assert all(count_words(sentence) <= LONGEST + 4 * SHORTEST for sentence in sentences)
+    spans = [text[start:end] for start, end in sentence_spans(text)]
+    assert tokens(" ".join(spans)) == tokens(text)
+    assert all(count_words(span) <= LONGEST for span in spans)
 
 
 @pytest.mark.parametrize(
@@ -90,36 +92,18 @@ def test_a_name_means_the_one_speaker_whom_it_fits(text, meant):
     assert named_speaker(text, {name: name for name in speakers}) == meant
 
 
-def test_work_can_be_given_to_someone_who_never_spoke():
-    assert name_given_work("Good. Renée, could you get a quote?") == "Renée"
-    assert name_given_work("Okay, could you get a quote?") is None
-
-
 @pytest.mark.parametrize(
-    ("said", "written"),
+    ("text", "start", "person"),
     [
-        ("Okay, so could you ring the bank?", "Ring the bank."),
-        ("yeah ill send the draft", "Send the draft."),
-        ("If legal agrees, I'll send the draft.", "If legal agrees, I'll send the draft."),
-        ("I will not sign the lease.", "I will not sign the lease."),
-        ("好的，我来整理报价吧。", "整理报价。"),
+        ("Good. Renée, could you get a quote?", 6, "Renée"),
+        ("Okay, could you get a quote?", 0, None),
+        ("so daniel will look", 3, "Okafor, Daniel"),
+        ("让小周去问一下。", 1, "小周"),
+        ("你去问一下。", 0, None),
     ],
 )
-def test_a_task_loses_its_frame_but_never_a_condition_or_a_negation(said, written):
-    assert as_task(said) == written
-
-
-@pytest.mark.parametrize(
-    ("said", "written"),
-    [
-        ("Right, let's keep the old supplier, then.", "Keep the old supplier."),
-        ("No deliveries before nine.", "No deliveries before nine."),
-        ("Let's not renew the lease.", "Let's not renew the lease."),
-        ("行，那就推迟到下月上线吧。", "推迟到下月上线。"),
-    ],
-)
-def test_a_decision_keeps_its_meaning(said, written):
-    assert as_decision(said) == written
+def test_work_can_be_given_to_someone_who_never_spoke(text, start, person):
+    assert person_at(text, start, {"Okafor, Daniel": "Okafor, Daniel"}) == person
 
 
 @pytest.mark.parametrize(
@@ -135,20 +119,6 @@ def test_a_decision_keeps_its_meaning(said, written):
 )
 def test_a_deadline_leaves_a_task_only_where_the_rest_stays_whole(task, deadline, written):
     assert without_deadline(task, deadline) == written
-
-
-@pytest.mark.parametrize(
-    ("item", "thing", "written"),
-    [
-        ("Send it to Ana.", "the quote", "Send the quote to Ana."),
-        ("Look into them.", "the refunds", "Look into the refunds."),
-        ("Send them to Ana.", "the quote", None),
-        ("Send that quote to Ana.", "the draft", None),
-        ("把它发给客户。", "报价单", "把报价单发给客户。"),
-    ],
-)
-def test_a_thing_takes_only_a_pronouns_place(item, thing, written):
-    assert with_object(item, thing) == written
 
 
 @pytest.mark.parametrize(
@@ -180,23 +150,3 @@ def test_entities_are_names_and_amounts():
         "DHL",
         "深圳",
     ]
-
-
-@pytest.mark.parametrize(
-    ("said", "written"),
-    [
-        ("I did. The third floor is free.", "The third floor is free."),
-        ("还没有。三楼四月才空出来。", "三楼四月才空出来。"),
-        ("Rent doubled. The third floor is free.", "Rent doubled. The third floor is free."),
-        ("No. 5 pump is down.", "No. 5 pump is down."),
-        ("It is Dr. Lee who signs.", "It is Dr. Lee who signs."),
-        ("I did.", "I did."),
-    ],
-)
-def test_a_summary_loses_a_bare_reply_and_nothing_else(said, written):
-    assert as_summary(said) == written
-
-
-def test_a_sentence_that_loses_its_opening_name_still_has_a_capital():
-    assert without_names("Stay seated. Raj, we're behind.", ["Raj"]) == "Stay seated. We're behind."
-    assert without_names("Good. Raj, iPhones are late.", ["Raj"]) == "Good. iPhones are late."

@@ -70,7 +70,7 @@ def test_every_body_has_a_type_and_a_schema_file():
     on_disk = {file.name.removesuffix(".avsc") for file in (files("minutestream.schemas") / "avro").iterdir()}
     assert on_disk == {
         "envelope",
-        "quote",
+        *("quote", "point", "tagged_line"),
         "entry",
         "chat_message",
         "wording",

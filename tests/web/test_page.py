@@ -5,8 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from minutestream.models.tagger.onnx_tagger import OnnxTagger
 from minutestream.web.app import STATIC
-from tests.builders import ROOT, program
+from tests.builders import ROOT, ScriptedTagger, program, tagged
 from tests.tools.desk import SPEECH
 
 MARKUP = '<img src=x onerror="window.ran=1"><b>'
@@ -84,6 +85,28 @@ def test_a_file_is_uploaded_and_its_minutes_are_followed_corrected_and_sent(visi
     page.get_by_role("button", name="Send", exact=True).click()
     expect(page.get_by_text("Sent.")).to_be_visible()
     assert server.mailbox.subjects == ["Minutes: product-sync"]
+
+
+def test_suggestions_are_folded_away_until_they_are_accepted_or_dismissed(visit, api, monkeypatch):
+    lines = [
+        tagged("decision", MARKUP, "0", likelihood=0.2),
+        tagged("point", "The van broke down.", "0"),
+        tagged("task", "Get a quote for a gearbox.", "2", likelihood=0.3),
+    ]
+    monkeypatch.setattr(OnnxTagger, "tag", ScriptedTagger(lines).tag)
+    api.hold()
+    page = visit(api, "meetings/van")
+    expect(page.locator(".points")).to_contain_text("The van broke down.")
+    expect(page.locator("[data-item=S1]")).to_be_hidden()
+    page.get_by_text("Suggestions (2)").click()
+    expect(page.locator("[data-item=S1]")).to_contain_text(MARKUP)
+    page.get_by_role("button", name="Accept: Get a quote").click()
+    page.get_by_label("Owner").fill("Noor")
+    page.keyboard.press("Enter")
+    expect(page.locator("[data-item=A1]")).to_contain_text("Noor")
+    page.get_by_role("button", name="Dismiss:").click()
+    expect(page.locator(".suggestions")).to_have_count(0)
+    assert api.ok("GET", "/meetings/van")["decisions"] == []
 
 
 def test_a_live_meeting_grows_and_a_question_leads_to_its_run(visit, api):

@@ -1,22 +1,19 @@
 """The minutes agent: records decisions, tasks and questions as they come, and writes each topic up when it closes.
 
-A sentence is judged once REACH more have followed it, since the reply decides what a request or proposal was.
-What lies around an utterance that a person fixes is derived again, and so is everything at the meeting's end.
+What lies around an utterance that a person fixes is derived again. After a recogniser's revisions, so is everything
+at the meeting's end.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from minutestream.agents import edits, write_up_run
-from minutestream.agents.items import derive
 from minutestream.agents.ledger import revised, with_due_date, with_edits_of
+from minutestream.agents.minutes.items import derive
+from minutestream.agents.minutes.topics import write_up
 from minutestream.agents.notes import Notes
 from minutestream.agents.review import reattributed, reviewed
 from minutestream.agents.rewording import keeping_wordings, reworded
-from minutestream.agents.titling import Before
-from minutestream.agents.write_up import write_up
 from minutestream.models.heads import Heads
-from minutestream.models.network import CONTEXT
-from minutestream.models.titles import EARLIER
 from minutestream.schemas.corrections import Correction
 from minutestream.schemas.events import Body, Result
 from minutestream.schemas.inputs import MeetingDescribed
@@ -28,10 +25,12 @@ from minutestream.schemas.outputs import (
     TopicSummarised,
     TranscriptClosed,
     UtteranceEncoded,
-    UtteranceRecorded,
     UtterancesReattributed,
 )
 from minutestream.schemas.runs import RewriteProposed
+from minutestream.schemas.tags import SpeechTagged
+
+AROUND = 6  # utterances on each side of a corrected one
 
 
 def decide(heads: Heads, state: Notes, event: Body, *, rewrites: bool = False) -> Sequence[Result]:
@@ -50,20 +49,19 @@ def decide(heads: Heads, state: Notes, event: Body, *, rewrites: bool = False) -
 
 def _derived(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
     match event:
-        case UtteranceEncoded(is_revision=False) if not all(state.recent[place].is_backchannel for place in state.ripe):
-            return list(derive(heads, state.recent, state.ripe, state.ledger.copy(), state))
-        # A recogniser's late finals wait for the end: deriving all again for each would take quadratic time.
+        case SpeechTagged(is_revision=False):
+            return list(derive(heads, event.lines, state.ledger.copy(), state))
+        # The tags of a correction come before its vectors, so all is known once those are here.
         case UtteranceEncoded(is_revision=True) | UtterancesReattributed() if state.corrected is not None:
-            around = range(state.corrected - CONTEXT, state.corrected + CONTEXT + 1)
+            around = range(state.corrected - AROUND, state.corrected + AROUND + 1)
             corrected = state.talk.utterances[state.corrected]
             theirs = [topic for topic in state.topics.values() if corrected in state.said_in(topic)]
             return [*reviewed(heads, state, around), *_topics_again(heads, state, theirs)]
         case UtterancesReattributed():
             return [*reattributed(state), *_topics_again(heads, state, state.topics.values())]
-        case TranscriptClosed():
+        case TranscriptClosed() if state.has_revisions:
             everything = range(event.utterances)
-            topics = state.topics.values() if state.has_revisions else ()
-            return [*reviewed(heads, state, everything), *_topics_again(heads, state, topics)]
+            return [*reviewed(heads, state, everything), *_topics_again(heads, state, state.topics.values())]
         case MeetingDescribed():
             tasks = (item.record for item in state.ledger.of(ActionRecorded))
             return [record for task in tasks for record in revised(task, with_due_date(task, state.date))]
@@ -72,7 +70,7 @@ def _derived(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
 
 def _closed(heads: Heads, state: Notes, closed: TopicClosed, rewrites: bool) -> list[Result]:
     said = state.talk.utterances[closed.first_position : closed.last_position + 1]
-    topic = _written_up(heads, state, closed.id, said, [topic.title for topic in state.topics.values()])
+    topic = write_up(heads, state, closed.id, said, [topic.title for topic in state.topics.values()])
     rewrite = [write_up_run.started(state, "rewrite", topic.id)] * rewrites
     return [topic, *write_up_run.steps(state, said, topic, heads.encoder), *rewrite]
 
@@ -80,13 +78,5 @@ def _closed(heads: Heads, state: Notes, closed: TopicClosed, rewrites: bool) -> 
 def _topics_again(heads: Heads, state: Notes, topics: Iterable[TopicSummarised]) -> Iterator[TopicSummarised]:
     for topic in topics:
         earlier = list(state.topics.values())[: list(state.topics).index(topic.id)]
-        again = _written_up(heads, state, topic.id, state.said_in(topic), [other.title for other in earlier])
+        again = write_up(heads, state, topic.id, state.said_in(topic), [other.title for other in earlier])
         yield from revised(topic, with_edits_of(topic, again))
-
-
-def _written_up(
-    heads: Heads, state: Notes, topic_id: str, said: Sequence[UtteranceRecorded], titles: list[str]
-) -> TopicSummarised:
-    earlier = state.talk.sentences(state.talk.utterances[max(0, said[0].position - EARLIER) : said[0].position])
-    before = Before(titles, earlier[-EARLIER:])
-    return write_up(heads, topic_id, said, state.talk.sentences(said), state.setting, before)

@@ -1,145 +1,196 @@
-"""Decisions, tasks and questions: what each exchange adds to those known. What is said twice is recorded once."""
+"""What each tagged line adds to the decisions, tasks, questions and suggestions. What is said twice is recorded once."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from minutestream.agents import phrasing
-from minutestream.agents.exchange import Exchange
-from minutestream.agents.ledger import Item, Kind, Ledger, revised, with_due_date, with_edits_of
+from minutestream.agents.ledger import Item, Kind, Ledger, Record, revised, with_due_date, with_edits_of
 from minutestream.agents.notes import Notes
-from minutestream.agents.setting import Setting
+from minutestream.language.cues import takes_back
+from minutestream.language.editing import with_outcome
+from minutestream.language.vocabulary import content_words, overlap
 from minutestream.models.heads import Heads
 from minutestream.models.links import LEAD, Stated
-from minutestream.models.sentence import Sentence
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, ItemRecorded, QuestionRecorded
+from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, QuestionRecorded, SuggestionRecorded
+from minutestream.schemas.tags import LineKind, TaggedLine
+
+# The likelihood from which a line is printed, if it also reads alone. Under it, a decision or a task is suggested.
+LISTED: dict[LineKind, float] = {"decision": 0.45, "task": 0.45, "question": 0.5}
+CLEAR = 0.45
+SUGGESTED = 0.06
+LIKELY_MOTION = 0.4
+MOTION_REACH = 150  # utterances between a motion and its vote
 
 NEAR = 3  # utterances within which a second statement is usually about the same thing
-SAME = 0.85  # the link from which a statement is of a known item
-GOES_ON = 0.4  # the same within one turn, or for a few words straight after the item
+SAME_LINK, SAME_WORDS = 0.9, 0.7  # from which a line is of a known item, wherever that was said
+NEAR_WORDS = 0.5
 # A wrong handover or reversal spoils an item that was right, so both the act and the link must be likely.
-HANDS_OVER, RELATED = 0.2, 0.5
-TAKES_ON = 0.6
+HANDS_OVER, REVERSES, RELATED = 0.3, 0.4, 0.5
 MOST_EVIDENCE = 6
-MOST_COMPARED = 100  # of the latest items; bounds the work for each statement
+MOST_COMPARED = 100  # of the latest items; bounds the work for each line
 
 
-def derive(
-    heads: Heads, sentences: Sequence[Sentence], places: range, ledger: Ledger, notes: Notes, *, has_ended: bool = False
-) -> Iterator[ItemRecorded]:
-    """Judge some of the sentences. Each record that they add or revise is also put in the ledger."""
-    acts, clerk = (
-        heads.acts(sentences, is_whole_meeting=has_ended) if places else [],
-        _Clerk(heads, ledger, notes.setting),
-    )
-    for place in places:
-        for record in clerk.records(Exchange(sentences, acts, place)):
+class _Match(NamedTuple):
+    record: Record
+    link: float  # the probability that the line is about it
+    distance: int  # in utterances
+    is_same: bool
+
+
+def derive(heads: Heads, lines: Sequence[TaggedLine], ledger: Ledger, notes: Notes) -> Iterator[Record]:
+    """Each record that one stride's lines add or revise. It is also put in the ledger."""
+    clerk = _Clerk(heads, ledger, notes)
+    items = [line for tagged in lines if (line := _as_item(tagged, notes))]
+    for line in (line for line in items if not any(_says_better(other, line, notes) for other in items)):
+        for record in clerk.records(line):
             before = ledger.items.get(record.id)
             for change in revised(before.record, with_edits_of(before.record, record)) if before else [record]:
                 ledger.put(notes.item_of(change))
                 yield change
 
 
+def _as_item(line: TaggedLine, notes: Notes) -> TaggedLine | None:
+    """A vote is a decision on the motion that was put last, unless another vote has settled that one."""
+    if line.kind != "vote":
+        return line if line.kind in LISTED else None
+    position = notes.position_of(line)
+    formal = [other for other in notes.lines_in(position - MOTION_REACH, position) if other.kind in ("motion", "vote")]
+    motions = []
+    for other in reversed(formal[: formal.index(line)]):
+        if other.kind == "vote" and other.likelihood >= LISTED["decision"]:
+            break
+        if other.kind == "motion" and other.likelihood >= LIKELY_MOTION:
+            motions.append(other)
+    if not motions:
+        return None
+    motion = next((motion for motion in motions if motion.clarity >= CLEAR), motions[0])
+    utterances = tuple(dict.fromkeys([*line.utterances, *motion.utterances]))
+    likelihood = min(line.likelihood, motion.likelihood)
+    return TaggedLine("decision", with_outcome(motion.text, line.text), likelihood, motion.clarity, utterances)
+
+
+def _says_better(other: TaggedLine, line: TaggedLine, notes: Notes) -> bool:
+    is_near = abs(notes.position_of(other) - notes.position_of(line)) <= NEAR
+    is_other_work = None not in (line.owner, other.owner) and line.owner != other.owner
+    is_same = is_near and not is_other_work and overlap(line.text, other.text) >= SAME_WORDS
+    return is_same and (_is_listed(other), _worth(other)) > (_is_listed(line), _worth(line))
+
+
+def _is_listed(line: TaggedLine) -> bool:
+    return line.likelihood >= LISTED[line.kind] and line.clarity >= CLEAR and bool(content_words(line.text))
+
+
+def _worth(line: TaggedLine) -> float:
+    return round(line.likelihood * (1 + line.clarity) / 2, 3)
+
+
 class _Clerk:
-    def __init__(self, heads: Heads, ledger: Ledger, setting: Setting) -> None:
-        self._heads, self._ledger, self._setting = heads, ledger, setting
+    def __init__(self, heads: Heads, ledger: Ledger, notes: Notes) -> None:
+        self._heads, self._ledger, self._notes = heads, ledger, notes
 
-    def records(self, exchange: Exchange) -> Iterator[ItemRecorded]:
-        if exchange.states("decision"):
-            yield from self._decision(exchange)
-        if handed := self._handed_over(exchange):
-            yield handed
-        elif exchange.states("task"):
-            yield self._task(exchange)
-        elif exchange.states("question") and self._closest(exchange, self._ledger.of(QuestionRecorded))[1] < SAME:
-            said, (text, more) = exchange.sentence, phrasing.question(self._heads, exchange, self._setting)
-            evidence = _cited(*self._setting.cite([said.utterance.id, *more]))
-            name = self._ledger.next_id(QuestionRecorded)
-            yield QuestionRecorded(name, 1, text, said.speaker, said.utterance.start, evidence)
-
-    @property
-    def _tasks(self) -> list[Item[ActionRecorded]]:
-        return self._ledger.of(ActionRecorded)
-
-    def _decision(self, exchange: Exchange) -> Iterator[DecisionRecorded]:
-        standing = [item for item in self._ledger.of(DecisionRecorded) if item.record.status == "standing"]
-        evidence, name = self._setting.cite(exchange.evidence("decision")), self._ledger.next_id(DecisionRecorded)
-        earlier, link = self._closest(exchange, standing)
-        is_reversal = link >= RELATED and exchange.reverses() and _distance(exchange, earlier) > 1
-        is_known = earlier and _is_same(exchange, earlier, link) and not is_reversal
-        if earlier and is_known and not exchange.says_better("decision", earlier.sentences[0]):
-            yield replace(earlier.record, evidence=_cited(*earlier.record.evidence, *evidence))
+    def records(self, line: TaggedLine) -> Iterator[Record]:
+        if line.kind == "question":
+            yield from self._question(line)
             return
-        said, (text, more) = exchange.sentence, phrasing.decision(self._heads, exchange, self._setting)
-        evidence += self._setting.cite(more)
-        if earlier and is_known:
-            name, evidence = earlier.record.id, [*evidence, *earlier.record.evidence]
-        yield DecisionRecorded(name, 1, text, "standing", said.speaker, said.utterance.start, _cited(*evidence))
-        if earlier and is_reversal:
-            yield replace(earlier.record, status="superseded", replaced_by=name)
+        if handed := self._handed_over(line):
+            yield handed
+            return
+        suggested = self._closest(line, self._ledger.of(SuggestionRecorded))
+        suggestion = suggested.record if suggested and suggested.is_same else None
+        if not _is_listed(line):
+            yield from () if suggestion else self._suggestion(line)
+        elif not (isinstance(suggestion, SuggestionRecorded) and suggestion.status == "dismissed"):
+            yield from self._decision(line) if line.kind == "decision" else self._task(line)
+            if isinstance(suggestion, SuggestionRecorded):
+                yield replace(suggestion, status="withdrawn")
 
-    def _handed_over(self, exchange: Exchange) -> ActionRecorded | None:
-        if exchange.acts.hands_over < HANDS_OVER:
-            return None
-        known, link = self._closest(exchange, self._tasks)
-        if not known or link < RELATED:
-            return None
-        heir = self._setting.called(exchange.heir(known.record.owner, self._setting.speakers))
-        return self._revised_task(known.record, self._new_task(exchange), heir, is_later_word=True) if heir else None
+    def _question(self, line: TaggedLine) -> Iterator[QuestionRecorded]:
+        known = self._closest(line, self._ledger.of(QuestionRecorded))
+        if _is_listed(line) and not (known and known.is_same):
+            yield QuestionRecorded(self._ledger.next_id(QuestionRecorded), 1, line.text, *self._source(line))
 
-    def _task(self, exchange: Exchange) -> ActionRecorded:
-        """A recap fills in what was missing. Whoever takes it on as their own becomes the owner."""
-        new, (known, link) = self._new_task(exchange), self._closest(exchange, self._tasks)
-        if not known or not _is_same(exchange, known, link):
-            return new
-        goes_on = _distance(exchange, known) <= NEAR
-        taker = exchange.sentence.speaker if exchange.acts.owns >= TAKES_ON else None
-        task = known.record
-        if exchange.says_better("task", known.sentences[0]):
-            evidence = _cited(*new.evidence, *task.evidence)
-            task = replace(task, text=new.text, speaker=new.speaker, start=new.start, evidence=evidence)
-        return self._revised_task(task, new, taker or task.owner or new.owner, is_later_word=goes_on)
+    def _suggestion(self, line: TaggedLine) -> Iterator[SuggestionRecorded]:
+        listed = self._closest(line, [*self._ledger.of(DecisionRecorded), *self._ledger.of(ActionRecorded)])
+        if line.likelihood >= SUGGESTED and content_words(line.text) and not (listed and listed.is_same):
+            name, kind = self._ledger.next_id(SuggestionRecorded), "task" if line.kind == "task" else "decision"
+            yield SuggestionRecorded(
+                name, 1, kind, line.text, _worth(line), self._owner(line), line.due_text, *self._source(line)
+            )
 
-    def _new_task(self, exchange: Exchange) -> ActionRecorded:
-        said, deadline, setting = exchange.sentence, exchange.deadline(), self._setting
-        text, more = phrasing.task(self._heads, exchange, setting)
-        task = ActionRecorded(
-            id=self._ledger.next_id(ActionRecorded),
-            revision=1,
-            text=text,
-            owner=setting.called(exchange.owner(setting.speakers)),
-            due=None,
-            due_text=deadline.words if deadline else None,
-            speaker=said.speaker,
-            start=said.utterance.start,
-            evidence=_cited(*setting.cite([*exchange.evidence("task"), *more])),
-        )
-        return with_due_date(task, setting.date)
+    def _decision(self, line: TaggedLine) -> Iterator[DecisionRecorded]:
+        standing = [item for item in self._ledger.of(DecisionRecorded) if item.record.status == "standing"]
+        match, name = self._closest(line, standing), self._ledger.next_id(DecisionRecorded)
+        new = DecisionRecorded(name, 1, line.text, "standing", *self._source(line))
+        if not (match and isinstance(earlier := match.record, DecisionRecorded)):
+            yield new
+        elif match.link >= RELATED and match.distance > 1 and self._reverses(line):
+            yield new
+            yield replace(earlier, status="superseded", replaced_by=name)
+        elif match.is_same:
+            yield replace(earlier, evidence=_cited(*earlier.evidence, *new.evidence))
+        else:
+            yield new
 
-    def _revised_task(
-        self, task: ActionRecorded, new: ActionRecorded, owner: str | None, *, is_later_word: bool
-    ) -> ActionRecorded:
-        due_text = (new.due_text or task.due_text) if is_later_word else (task.due_text or new.due_text)
-        updated = replace(task, owner=owner, due_text=due_text, evidence=_cited(*task.evidence, *new.evidence))
-        return with_due_date(updated, self._setting.date)
+    def _reverses(self, line: TaggedLine) -> bool:
+        """Plain words count for half."""
+        is_said = takes_back(self._notes.talk.utterance(line.utterances[0]).text)
+        return line.reverses >= (REVERSES / 2 if is_said else REVERSES)
 
-    def _closest(self, exchange: Exchange, items: Sequence[Item[Kind]]) -> tuple[Item[Kind] | None, float]:
-        """The item that the sentence is most likely about, and how likely."""
+    def _task(self, line: TaggedLine) -> Iterator[ActionRecorded]:
+        """A recap fills in what was missing, and a later deadline stands over an earlier one."""
+        match = self._closest(line, self._ledger.of(ActionRecorded))
+        if match and match.is_same and isinstance(known := match.record, ActionRecorded):
+            yield self._revised_task(known, line, known.owner or self._owner(line))
+        else:
+            name = self._ledger.next_id(ActionRecorded)
+            task = ActionRecorded(name, 1, line.text, self._owner(line), None, line.due_text, *self._source(line))
+            yield with_due_date(task, self._notes.date)
+
+    def _handed_over(self, line: TaggedLine) -> ActionRecorded | None:
+        match = self._closest(line, self._ledger.of(ActionRecorded)) if line.hands_over >= HANDS_OVER else None
+        if (
+            match
+            and match.link >= RELATED
+            and isinstance(match.record, ActionRecorded)
+            and (owner := self._owner(line))
+        ):
+            return self._revised_task(match.record, line, owner)
+        return None
+
+    def _revised_task(self, task: ActionRecorded, line: TaggedLine, owner: str | None) -> ActionRecorded:
+        evidence = _cited(*task.evidence, *self._notes.setting.cite(line.utterances))
+        updated = replace(task, owner=owner, due_text=line.due_text or task.due_text, evidence=evidence)
+        return with_due_date(updated, self._notes.date)
+
+    def _owner(self, line: TaggedLine) -> str | None:
+        if line.owner_utterance:
+            return self._notes.talk.utterance(line.owner_utterance).speaker
+        return self._notes.setting.called(line.owner)
+
+    def _source(self, line: TaggedLine) -> tuple[str | None, float | None, tuple[str, ...]]:
+        said = self._notes.talk.utterance(line.utterances[0])
+        return said.speaker, said.start, _cited(*self._notes.setting.cite(line.utterances))
+
+    def _closest(self, line: TaggedLine, items: Sequence[Item[Kind]]) -> _Match | None:
+        """The item that the line is most likely about."""
+        talk, position = self._notes.talk, self._notes.position_of(line)
         spoken = [item for item in items if item.sentences][-MOST_COMPARED:]
+        if not spoken or not (sentences := talk.sentences(talk.utterances[position : position + 1])):
+            return None
+        place = max(range(len(sentences)), key=lambda place: len(sentences[place].content & content_words(line.text)))
+        lead = [*talk.sentences(talk.utterances[max(0, position - LEAD) : position]), *sentences[:place]][-LEAD:]
         stated = [Stated(item.sentences, item.lead, getattr(item.record, "owner", None)) for item in spoken]
-        links = self._heads.links(exchange.sentence, exchange.earlier(LEAD), stated)
-        return max(zip(spoken, links, strict=True), key=lambda pair: pair[1], default=(None, 0.0))
+        links = self._heads.links(sentences[place], lead, stated)
+        matches = (self._match(line, item, link) for item, link in zip(spoken, links, strict=True))
+        return max(matches, key=lambda match: (match.is_same, match.link))
 
-
-def _is_same(exchange: Exchange, item: Item[ItemRecorded], link: float) -> bool:
-    distance, is_thin = _distance(exchange, item), len(exchange.sentence.content) <= phrasing.THIN
-    is_cited = any(other.utterance.id == exchange.sentence.utterance.id for other in item.sentences)
-    return link >= (GOES_ON if is_cited or (is_thin and distance <= NEAR) else SAME)
-
-
-def _distance(exchange: Exchange, item: Item[ItemRecorded] | None) -> int:
-    """In utterances, since it was last spoken of."""
-    last = max(other.utterance.position for other in item.sentences) if item else 0
-    return exchange.sentence.utterance.position - last
+    def _match(self, line: TaggedLine, item: Item[Kind], link: float) -> _Match:
+        distance = min(abs(self._notes.position_of(line) - sentence.utterance.position) for sentence in item.sentences)
+        shared, owners = overlap(line.text, item.record.text), (self._owner(line), getattr(item.record, "owner", None))
+        is_same = shared >= SAME_WORDS or (shared >= NEAR_WORDS and (distance <= NEAR or link >= RELATED))
+        is_same |= link >= SAME_LINK and shared > 0
+        is_other_work = None not in owners and owners[0] != owners[1]
+        return _Match(item.record, link, distance, is_same and not is_other_work)
 
 
 def _cited(*ids: str) -> tuple[str, ...]:

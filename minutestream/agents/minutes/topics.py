@@ -1,101 +1,110 @@
-"""Write a closed topic up: its title, summary, speakers, entities and mood."""
+"""Write a closed topic up: its title, key points, speakers, entities and mood."""
 
-import math
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
-from minutestream.agents.setting import Setting
-from minutestream.agents.titling import Before, title_of
+from minutestream.agents.notes import Notes
 from minutestream.language.entities import entities_in
-from minutestream.language.fillers import stumbles
-from minutestream.language.people import without_names
-from minutestream.language.text import join, language_of
-from minutestream.language.wording import as_summary
-from minutestream.models.acts import Acts
+from minutestream.language.people import without_mentions
+from minutestream.language.text import count_words, join, language_of
+from minutestream.language.vocabulary import content_words, overlap
 from minutestream.models.heads import Heads
 from minutestream.models.sentence import Sentence
-from minutestream.models.vectors import cosine
-from minutestream.schemas.outputs import Sentiment, TopicSummarised, UtteranceRecorded
+from minutestream.render.labels import LABELS
+from minutestream.schemas.outputs import Point, Sentiment, SuggestionRecorded, TopicSummarised, UtteranceRecorded
+from minutestream.schemas.tags import TaggedLine
 
 MOOD = 0.55  # the probability from which a topic counts as negative or positive
-LONG_TOPIC = 900  # words; from here a summary has three sentences
-LONG_SENTENCE = 25  # words; each further one counts against a sentence
+
+CLEAR_POINT = 0.5
+WORTH_A_POINT = 0.14  # its likelihood times its clarity
+WORDS_FOR_A_POINT = 200  # a topic may have two points, and one more for so many words
+MOST_POINTS = 8
+REPEATS = 0.6  # the share of words from which a point repeats another, or an item
+
+CLEAR_TITLE = 0.4
+OPENING_WORDS, IN_OPENING = 80, 2.0  # a topic is mostly named as it opens, so a phrase there counts this much more
+IN_POINTS = 0.5  # and this much more for each point or item that names it
 
 
 def write_up(
-    heads: Heads,
-    topic_id: str,
-    said: Sequence[UtteranceRecorded],
-    sentences: Sequence[Sentence],
-    setting: Setting,
-    before: Before,
+    heads: Heads, notes: Notes, topic_id: str, said: Sequence[UtteranceRecorded], earlier_titles: Collection[str]
 ) -> TopicSummarised:
-    speakers = setting.speakers
-    first, last = setting.cite([said[0].id, said[-1].lines[-1]])
-    acts = heads.acts(sentences) if sentences else []
-    is_long = sum(sentence.words for sentence in sentences) >= LONG_TOPIC
-    title = title_of(heads, sentences, acts, speakers, before) or said[0].text[:40]
-    key_sentences = _key_sentences(heads, sentences, acts, count=3 if is_long else 2)
+    sentences, lines = notes.talk.sentences(said), notes.lines_in(said[0].position, said[-1].position)
+    first, last = notes.setting.cite([said[0].id, said[-1].lines[-1]])
+    cited = set(notes.setting.cite(utterance.id for utterance in said))
+    records = (item.record for item in notes.ledger.items.values() if not isinstance(item.record, SuggestionRecorded))
+    items = [record.text for record in records if cited.intersection(record.evidence)]
+    points = _points(notes, lines, items, words=sum(sentence.words for sentence in sentences))
+    title = _title(notes, said, lines, [*items, *(point.text for point in points)], earlier_titles)
+    labels = LABELS[language_of(" ".join(utterance.text for utterance in said))]
+    untitled = labels.opening if said[0].position == 0 and not (points or items) else labels.untitled
     times = [time for utterance in said for time in (utterance.start, utterance.end) if time is not None]
     return TopicSummarised(
         id=topic_id,
         revision=1,
         status="closed",
-        title=title,
-        summary=_summary(key_sentences, speakers) or said[0].text[:200],
+        title=title or untitled,
+        summary=join(point.text for point in points),
         first=first,
         last=last,
         start=min(times, default=None),
         end=max(times, default=None),
         speakers=tuple(dict.fromkeys(utterance.speaker for utterance in said if utterance.speaker)),
-        entities=tuple(entities_in((sentence.text for sentence in sentences), speakers)),
+        entities=tuple(entities_in((sentence.text for sentence in sentences), notes.talk.speakers)),
         sentiment=_sentiment(heads, sentences),
-        evidence=tuple(setting.cite(dict.fromkeys(sentence.utterance.id for sentence in key_sentences))) or (first,),
+        evidence=tuple(dict.fromkeys(point.evidence[0] for point in points)) or (first,),
+        points=points,
     )
 
 
-def _key_sentences(heads: Heads, sentences: Sequence[Sentence], acts: Sequence[Acts], *, count: int) -> list[Sentence]:
-    """The best first: near the heart of the topic, informative, and unlike those already chosen."""
-    if not sentences:
-        return []
-    meanings = [sentence.vector - heads.centre for sentence in sentences]
-    heart = np.sum([meaning * len(s.content) for meaning, s in zip(meanings, sentences, strict=True)], axis=0)
-    scores = {
-        place: cosine(meanings[place], heart) + _informative(sentence, acts[place])
-        for place, sentence in enumerate(sentences)
-        if len(sentence.content) >= 3
-    } or {max(range(len(sentences)), key=lambda place: sentences[place].words): 0.0}
-    chosen: list[int] = []
-    while scores and len(chosen) < count:
-        chosen.append(best := max(scores, key=scores.__getitem__))
-        del scores[best]
-        for place in scores:
-            scores[place] -= max(0.0, cosine(meanings[place], meanings[best]) - 0.4)
-    return [sentences[place] for place in chosen]
-
-
-def _informative(sentence: Sentence, acts: Acts) -> float:
-    """A whole, fluent statement that is dense in content. An item has its own place, and one turned down misleads."""
-    text = sentence.text
-    is_question = "?" in text or "？" in text
-    is_fragment = text.endswith((",", "，")) or (sentence.index > 0 and text[0].islower())
-    worth = 0.12 * math.log(min(len(sentence.content), 10)) + 0.3 * len(sentence.content) / sentence.words
-    flaws = (
-        0.25 * is_question + 0.15 * is_fragment + 0.12 * stumbles(text) + 0.01 * max(0, sentence.words - LONG_SENTENCE)
+def _points(notes: Notes, lines: Sequence[TaggedLine], items: Sequence[str], *, words: int) -> tuple[Point, ...]:
+    """The best that say something new, in the order spoken."""
+    clear = [line for line in lines if line.kind == "point" and line.clarity >= CLEAR_POINT]
+    chosen: list[TaggedLine] = []
+    for line in sorted(clear, key=lambda line: -line.likelihood * line.clarity):
+        if line.likelihood * line.clarity < WORTH_A_POINT or len(chosen) >= min(
+            MOST_POINTS, 2 + words // WORDS_FOR_A_POINT
+        ):
+            break
+        if all(overlap(line.text, other) < REPEATS for other in (*items, *(other.text for other in chosen))):
+            chosen.append(line)
+    return tuple(
+        Point(line.text, notes.talk.utterance(line.utterances[0]).speaker, tuple(notes.setting.cite(line.utterances)))
+        for line in sorted(chosen, key=lines.index)
     )
-    return worth - flaws - 0.6 * acts.dropped - 0.2 * (acts.task + acts.decision)
 
 
-def _summary(sentences: Sequence[Sentence], speakers: Collection[str]) -> str:
-    """In the order spoken, and with names, since people say "I"."""
-    parts, speaker = [], None
-    for sentence in sorted(sentences, key=lambda s: (s.utterance.position, s.index)):
-        text = as_summary(without_names(sentence.text, speakers))
-        colon = "：" if language_of(text) == "zh" else ": "
-        parts.append(f"{sentence.speaker}{colon}{text}" if sentence.speaker not in (speaker, None) else text)
-        speaker = sentence.speaker
-    return join(parts)
+def _title(
+    notes: Notes,
+    said: Sequence[UtteranceRecorded],
+    lines: Sequence[TaggedLine],
+    written: Sequence[str],
+    earlier_titles: Collection[str],
+) -> str | None:
+    """The phrase that the topic's other likely titles and its own lines bear out best. A person's name is none."""
+    opening, words = set(), 0
+    for utterance in said:
+        if words < OPENING_WORDS:
+            opening.add(utterance.id)
+            words += count_words(utterance.text)
+    phrases = [line for line in lines if line.kind == "title"]
+    weights = [line.likelihood * (IN_OPENING if line.utterances[0] in opening else 1) for line in phrases]
+    used = {content_words(title) for title in earlier_titles}
+
+    def support(line: TaggedLine) -> float:
+        own = content_words(line.text)
+        shares = (len(own & theirs) / len(own | theirs) for theirs in (content_words(other.text) for other in phrases))
+        votes = sum(weight * share for weight, share in zip(weights, shares, strict=True))
+        named = sum(len(own & content_words(text)) / len(own) for text in written)
+        return float(votes**0.5 * (1 + IN_POINTS * min(named, 2)) * line.clarity**2)
+
+    usable = [
+        line
+        for line in phrases
+        if line.clarity >= CLEAR_TITLE and content_words(line.text) not in used
+        if content_words(without_mentions(line.text, notes.talk.speakers))
+    ]
+    return max(usable, key=support).text if usable else None
 
 
 def _sentiment(heads: Heads, sentences: Sequence[Sentence]) -> Sentiment:

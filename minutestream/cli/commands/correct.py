@@ -78,8 +78,30 @@ def add(
 
 
 @correct.command()
+def suggestions(context: typer.Context, meeting: Meeting) -> None:
+    """List the doubtful decisions and tasks, likeliest first, with the words behind each."""
+    from minutestream.cli.correcting import print_suggestions
+
+    print_suggestions(context.obj, meeting)
+
+
+@correct.command()
+def accept(
+    context: typer.Context,
+    item: Annotated[str, typer.Argument(help="Such as S1. `correct suggestions` lists them.")],
+    meeting: Meeting,
+    kind: Annotated[Literal["decision", "task"] | None, typer.Option(case_sensitive=False)] = None,
+    text: Annotated[str | None, typer.Option(help="Its wording.")] = None,
+    owner: Owner = None,
+    due: Due = None,
+) -> None:
+    """Put a suggestion into the minutes."""
+    _send(context, meeting, "suggestion.accepted", item=item, kind=kind, text=text, owner=owner, due=due)
+
+
+@correct.command()
 def remove(context: typer.Context, item: Item, meeting: Meeting) -> None:
-    """Take an item out for good."""
+    """Take an item out for good, or dismiss a suggestion."""
     _send(context, meeting, "item.removed", item=item)
 
 

@@ -8,6 +8,7 @@ from minutestream.errors import InputError
 from minutestream.render.json import as_json
 from minutestream.schemas.corrections import ItemKind, ItemStatus
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
+from minutestream.schemas.outputs import SuggestionKind
 from minutestream.schemas.records import Record
 from minutestream.schemas.standing import MeetingRestricted
 from minutestream.service.service import Change, Service
@@ -52,6 +53,15 @@ class Edit(Sent):
     due: str | None = None
     status: ItemStatus | None = None
     title: str | None = None
+
+
+class Acceptance(Sent):
+    """What is left out stays as it was suggested."""
+
+    kind: SuggestionKind | None = None
+    text: str | None = None
+    owner: str | None = None
+    due: str | None = None
 
 
 class Readers(Sent):
@@ -106,7 +116,13 @@ def edit_item(service: Member, meeting: Id, item: Id, sent: Edit) -> Record:
 
 @router.delete("/items/{item}", response_model=Minutes)
 def remove_item(service: Member, meeting: Id, item: Id) -> Record:
+    """This also dismisses a suggestion."""
     return _corrected(service, meeting, "item.removed", {"item": item})
+
+
+@router.post("/suggestions/{item}/accept", response_model=Minutes)
+def accept_suggestion(service: Member, meeting: Id, item: Id, sent: Acceptance) -> Record:
+    return _corrected(service, meeting, "suggestion.accepted", {"item": item, **sent.model_dump()})
 
 
 def _corrected(service: Service, meeting: str, kind: str, line: Record) -> Record:

@@ -7,8 +7,8 @@ import { t } from "../words.js";
 export function editors(send) {
   function change(title, before, controls, part, other = null) {
     const save = (values) => {
-      const changed = Object.entries(values).filter(([name, value]) => value !== (before[name] ?? ""));
-      return changed.length ? send("PATCH", part, Object.fromEntries(changed)) : null;
+      const changed = changesTo(before, values);
+      return Object.keys(changed).length ? send("PATCH", part, changed) : null;
     };
     dialog(title, controls, t("Save"), save, other);
   }
@@ -18,7 +18,7 @@ export function editors(send) {
     const [part, isTopic] = [path`/items/${entry.id}`, "summary" in entry];
     const controls = [
       isTopic && field(t("Title"), { name: "title", value: entry.title, required: true }),
-      text(before.text),
+      text(before.text, !isTopic),
       "owner" in entry && ofTask(before),
     ];
     change(
@@ -30,8 +30,17 @@ export function editors(send) {
     );
   }
 
+  function accept(suggestion) {
+    const before = { ...suggestion, due: suggestion.due_text };
+    const save = (values) => send("POST", path`/suggestions/${suggestion.id}/accept`, changesTo(before, values));
+    const controls = [text(before.text), suggestion.kind === "task" && ofTask(before)];
+    dialog(t("Accept this suggestion"), controls, t("Accept"), save);
+  }
+
   return {
     item,
+    accept,
+    dismiss: (suggestion) => send("DELETE", path`/items/${suggestion.id}`),
     add: (kind) =>
       dialog(t("Add an item"), [text(""), kind === "task" && ofTask({})], t("Add"), (values) =>
         send("POST", "/items", { kind, ...values }),
@@ -71,7 +80,9 @@ export function editors(send) {
   };
 }
 
-const text = (value) => field(t("Text"), { name: "text", value, rows: 3, required: true }, "textarea");
+const changesTo = (before, values) =>
+  Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== (before[name] ?? "")));
+const text = (value, required = true) => field(t("Text"), { name: "text", value, rows: 3, required }, "textarea");
 const ofTask = (task) => [
   field(t("Owner"), { name: "owner", value: task.owner }),
   field(t("Due"), { name: "due", value: task.due, placeholder: t("2026-03-06, or by Friday") }),

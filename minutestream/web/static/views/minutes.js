@@ -5,8 +5,9 @@ const MOST_CITED = 3;
 
 /** `opened` holds the citations whose words are shown, and `redraw` is called when that changes. */
 export function minutesOf(minutes, transcript, edit, opened, redraw) {
-  function entry(item, text, detail = null, lead = null) {
-    const cited = item.evidence.slice(0, MOST_CITED).map((name) => [name, `${item.id} ${name}`]);
+  /** The buttons that cite some evidence, and the quotations that are open. */
+  function citations(owner, evidence) {
+    const cited = evidence.slice(0, MOST_CITED).map((name) => [name, `${owner} ${name}`]);
     const toggle = (name, key) => () => (opened.delete(key) || (opened.add(key), transcript.reveal(name)), redraw());
     const cites = cited.map(([name, key]) =>
       button(transcript.label(name), toggle(name, key), "cite", {
@@ -14,6 +15,17 @@ export function minutesOf(minutes, transcript, edit, opened, redraw) {
         "aria-expanded": String(opened.has(key)),
       }),
     );
+    return [cites, cited.map(([name, key]) => opened.has(key) && h("blockquote", transcript.at(name)?.text))];
+  }
+
+  function point(topic, { text, evidence }, number) {
+    const [cites, quotes] = citations(`${topic.id}.${number}`, evidence);
+    return h("li", h("p", text, " ", h("span.cites", cites)), quotes);
+  }
+
+  function entry(item, text, detail = null, lead = null) {
+    const points = item.points ?? [];
+    const [cites, quotes] = citations(item.id, points.length ? [] : item.evidence);
     const change =
       edit &&
       button(t("Edit"), () => edit.item(item), "plain.edit", {
@@ -27,9 +39,11 @@ export function minutesOf(minutes, transcript, edit, opened, redraw) {
       h(
         "div",
         h("p.text", text),
-        item.summary && h("p.summary", item.summary),
+        points.length > 0
+          ? h("ul.points", points.map((one, number) => point(item, one, number)))
+          : item.summary && h("p.summary", item.summary),
         h("p.cites", detail, cites, item.edited.length > 0 && h("span.muted", t("edited"))),
-        cited.map(([name, key]) => opened.has(key) && h("blockquote", transcript.at(name)?.text)),
+        quotes,
       ),
       change,
     );
@@ -55,6 +69,31 @@ export function minutesOf(minutes, transcript, edit, opened, redraw) {
     );
   }
 
+  function suggestion(item) {
+    const [cites, quotes] = citations(item.id, item.evidence);
+    const choice = (label, work) =>
+      button(t(label), work, "plain", { "data-key": `${label} ${item.id}`, "aria-label": `${t(label)}: ${item.text}` });
+    const detail = dotted(t(item.kind === "task" ? "Task" : "Decision"), item.owner, item.due_text);
+    return h(
+      "li.entry.suggestion",
+      { "data-item": item.id },
+      h("div", h("p.text", item.text), h("p.cites", h("span.detail", detail), cites), quotes),
+      edit && [choice("Accept", () => edit.accept(item)), choice("Dismiss", () => edit.dismiss(item))],
+    );
+  }
+
+  /** Folded away, so that the minutes are not read with them. */
+  function suggestions() {
+    const ontoggle = ({ target }) => (target.open ? opened.add("suggestions") : opened.delete("suggestions"));
+    return h(
+      "details.suggestions",
+      { open: opened.has("suggestions"), ontoggle },
+      h("summary", { "data-key": "suggestions" }, `${t("Suggestions")} (${minutes.suggestions.length})`),
+      h("p.muted", t("These are doubtful. They stay out of the minutes unless you accept them.")),
+      h("ul", minutes.suggestions.map(suggestion)),
+    );
+  }
+
   function part(title, entries, kind = null) {
     const add =
       edit &&
@@ -71,12 +110,14 @@ export function minutesOf(minutes, transcript, edit, opened, redraw) {
   const topic = (item) =>
     item.status === "open" ? h("li.entry.muted", t("Being discussed now…")) : entry(item, item.title);
   return [
+    minutes.overview && h("p.overview", minutes.overview),
     part(
       t("Decisions"),
       minutes.decisions.map((item) => entry(item, item.text, item.status === "superseded" && badge(t("Superseded")))),
       "decision",
     ),
     part(t("Tasks"), minutes.actions.map(task), "task"),
+    minutes.suggestions.length > 0 && suggestions(),
     minutes.questions.length > 0 &&
       part(
         t("Open questions"),

@@ -1,0 +1,1 @@
+"""The minutes agent: from tagged talk to items, suggestions and written-up topics."""

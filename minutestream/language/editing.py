@@ -1,0 +1,128 @@
+"""Make a line of minutes from the words that the tagger chose, and stop a cut that would change their meaning."""
+
+import re
+from collections.abc import Sequence
+
+from minutestream.language.fillers import tidy, without_false_starts
+from minutestream.language.text import HAN, count_words, has_han, join, tokens
+from minutestream.language.vocabulary import FUNCTION_WORDS, content_words
+from minutestream.language.wording import capitalised, finished
+
+DENIAL_REACH = 6  # words before a clause within which a denial may govern it
+CONDITION_REACH = 22
+
+_DENIAL = re.compile(
+    r"\b(?:not|never|no(?![,.!])|nobody|none|neither|nor|cannot|without|against|rather than|instead of|doubt|unable"
+    r"|\w+n['’]t|(?:do|does|did|is|are|wo|ca|could|would|should)nt)\b"
+    r"|(?<!是)(?<!能)(?<!可)(?<!要)(?<!会)(?<!會)(?<!对)(?<!對)不(?![过過然错錯同少管断斷]|好意思)|(?<!有)[没沒](?![问問]|[错錯]|[关關])"
+    r"|(?<![特分个個区區性类類级級识識])[别別](?![的人])|[无無][法需]|未(?![来來])|反[对對]|避免|禁止|拒[绝絕]",
+    re.IGNORECASE,
+)
+# "If you could send it" and "if that's okay" are manners, and set no condition.
+_CONDITION = re.compile(
+    r"\b(?:(?<!know )(?<!see )(?<!wondering )(?<!sure )(?<!ask )(?<!check )if(?! you(?:'d)? (?:could|can|would|want|like|don't mind)\b"
+    r"| that(?:'s| is)? (?:ok|all ?right|fine|makes sense|works))"
+    r"|unless|provided|as long as|assuming|subject to|on condition|in case|only (?:when|after|once)|except|until"
+    r"|once (?!again|more|a |or ))"
+    r"|如果|要是(?<!主要是)|假如|假[设設]|只要|除非|前提是|[万萬]一|若(?!干)",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(
+    r"\b(?:maybe|might|probably|perhaps|possibly|hopefully|almost|only)\b|可能|也[许許]|大概|[几幾]乎|只", re.IGNORECASE
+)
+_NUMBER = re.compile(
+    r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|hundred|thousand|million)\b|[二三四五六七八九十百千万萬]"
+)
+_CLAUSE_END = re.compile(r"[,;.?!](?: |$)|[，；。？！]")
+_NEW_CLAUSE = re.compile(r"[;.?!] |, |[，；。？！]|\b(?:but|so|because)\b", re.IGNORECASE)
+_PAUSE = re.compile(r"…|\.{2,}|(?<= )[–—-]+(?= )|(?<=\w)-{2,}|——")
+_BROKEN_WORD = re.compile(r"(?<![\w-])[A-Za-z']{1,7}- (?!and |or |to )")
+_COMMA_AFTER = re.compile(
+    r"\b(the|a|an|to|of|for|with|and|or|but|our|my|your|their|we|i|will|would|be|into|from|about|some), ", re.IGNORECASE
+)
+_FILLER = re.compile(r",? \b(?:like|you know|i mean),(?= )|, (?:you know|i mean)\b(?= |$)", re.IGNORECASE)
+_ARTICLE = re.compile(
+    r"^(?:(?:the|a|an|this|that|these|those|our|your|my|some) |[这這那]一?[个個些]|我[们們]的?)+", re.IGNORECASE
+)
+_QUESTION_WORD = re.compile(r"(?:do|does|did|is|are|was|can|could|should|shall|will|would|wh(?!ether)\w+|how)\b", re.I)
+_PAIRS = ("「」", "“”", "（）", "()", "《》")
+
+
+def with_qualifiers(before: str, clause: str, after: str) -> tuple[int, int]:
+    """How many characters of the rest of its sentence a clause needs on each side, to keep a denial or a condition."""
+    own_start = max((found.end() for found in _NEW_CLAUSE.finditer(f"{before} ")), default=0)
+    denials = [
+        found.start() for found in _DENIAL.finditer(before, own_start) if _is_within(before, found, DENIAL_REACH)
+    ]
+    conditions = [found.start() for found in _CONDITION.finditer(before) if _is_within(before, found, CONDITION_REACH)]
+    starts = conditions[-1:] if not _CONDITION.match(clause) else []
+    if denials:  # "I don't think we should" is taken from its subject on
+        starts.append(own_start if count_words(before[own_start : denials[0]]) <= 4 else denials[0])
+    condition = _CONDITION.search(after)
+    is_attached = condition is not None and count_words(after[: condition.start()]) <= 4
+    end = 0
+    if condition and is_attached and not re.search(r"\b(?:and|so)\b|然[后後]|那|所以", after[: condition.start()]):
+        ends = (found.start() for found in _CLAUSE_END.finditer(after, condition.end()))
+        end = next((end for end in ends if count_words(after[condition.end() : end]) > 1), len(after))
+    elif after.startswith(("的话", "的話")):
+        end = 2
+    return len(before[min(starts) :].strip()) if starts else 0, end
+
+
+def _is_within(text: str, found: re.Match[str], words: int) -> bool:
+    return count_words(text[found.end() :]) <= words
+
+
+def is_idle(words: str, following: str) -> bool:
+    """Whether words inside a line can go. A denial, condition, hedge or number goes only if it is said again."""
+    again = " ".join(tokens(following)[: 8 + len(tokens(words))])
+    marks = (found[0] for pattern in (_DENIAL, _CONDITION, _HEDGE, _NUMBER) for found in pattern.finditer(words))
+    return all(f" {' '.join(tokens(mark))} " in f" {again} " for mark in marks)
+
+
+def as_line(kind: str, pieces: Sequence[str]) -> str:
+    """The pieces are unbroken runs of speech, with a cut between each two."""
+    text = _cleaned(join([*(piece if has_han(piece) else piece.rstrip(",") for piece in pieces[:-1]), *pieces[-1:]]))
+    if kind == "question" and (_QUESTION_WORD.match(text) or text.endswith(("吗", "嗎", "呢"))):
+        text += "？" if has_han(text) else "?"
+    return finished(text) if text else ""
+
+
+def as_title(phrase: str) -> str:
+    """Empty if the phrase names nothing."""
+    text = _ARTICLE.sub("", _cleaned(phrase))
+    return capitalised(text) if content_words(text) and len(text) > 1 else ""
+
+
+def with_subject(line: str, phrase: str) -> str:
+    """The subject stands in front, as a label: there it does not change what the line says."""
+    subject = as_title(phrase)
+    if not subject or content_words(subject) <= content_words(line):
+        return line
+    return f"{subject}：{line}" if has_han(subject + line) else f"{subject}: {line}"
+
+
+def with_outcome(motion: str, vote: str) -> str:
+    motion = motion.rstrip(".。")
+    return f"{motion}：{vote}" if has_han(motion) else f"{motion}: {vote}"
+
+
+def _cleaned(text: str) -> str:
+    text = _BROKEN_WORD.sub("", _PAUSE.sub(" ", text.replace("’", "'")))
+    text = without_false_starts(tidy(_FILLER.sub("", " ".join(text.split()))))
+    text = _COMMA_AFTER.sub(r"\1 ", text)
+    # Recognisers put full stops and capitals at pauses, also in the middle of a sentence.
+    text = re.sub(r"(?<=[a-z]{2})\. (?=[a-z])", " ", text)
+    text = re.sub(r"(?<=[a-z,%] )[A-Z][a-z']+\b(?! [A-Z\d])", _lowered, text)
+    for opening, closing in _PAIRS:
+        if text.count(opening) != text.count(closing):
+            text = text.replace(opening, "").replace(closing, "")
+    if text.count('"') % 2:
+        text = text.replace('"', "")
+    return re.sub(rf"(?<=[{HAN}])[，、]+(?=[，。])", "", text).strip(" ,;:.，；：、。")
+
+
+def _lowered(found: re.Match[str]) -> str:
+    word = found[0].lower()
+    is_common = word in FUNCTION_WORDS and word not in ("may", "will", "must", "should", "could") and word[:2] != "i'"
+    return word if is_common else found[0]

@@ -1,0 +1,98 @@
+"""What the minutes make of a tagger's lines. The lines are scripted, so each case is on the side of the bar it names."""
+
+import datetime as dt
+from dataclasses import replace
+
+import pytest
+
+from minutestream.errors import InputError
+from minutestream.render.minutes import MinutesFold
+from minutestream.schemas.corrections import ItemEdited, ItemRemoved, SuggestionAccepted, UtteranceCorrected
+from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
+from minutestream.streams.step import Step
+from tests.builders import ScriptedTagger, cited, dialogue, tagged, through
+
+TALK = dialogue("""
+    Ola: Item four is a resolution to buy a snow plough.
+    Raj: The old one is twenty years old.
+    Ola: All in favour? The motion fails.
+    Raj: I might look at the heating contract by Friday.
+    Ola: All in favour? Motion carries.
+    Raj: So, I will look at the heating contract.
+""")
+MOTION = tagged("motion", "Resolution to buy a snow plough.", "0")
+DOUBTFUL = tagged("task", "Look at the heating contract.", "3", likelihood=0.2, owner="Raj", due_text="by Friday")
+
+
+@pytest.fixture
+def minutes(step):
+    def minutes(lines, *corrections):
+        fold, scripted = MinutesFold("m"), Step(step.encoder, step.heads, tagger=ScriptedTagger(lines))
+        for body in through(
+            scripted, [MeetingDescribed(date=dt.date(2026, 3, 3)), *TALK, MeetingEnded(), *corrections]
+        ):
+            fold.take(body)
+        return fold.minutes()
+
+    return minutes
+
+
+def test_a_vote_is_a_decision_on_the_last_motion_and_settles_it(minutes):
+    votes = [tagged("vote", "The motion fails.", "2"), tagged("vote", "Motion carries.", "4")]
+    (decision,) = minutes([MOTION, *votes]).decisions
+    assert decision.text == "Resolution to buy a snow plough: The motion fails."
+    assert set(decision.evidence) == set(cited(0, 2))
+
+
+def test_a_motion_without_a_vote_is_no_decision(minutes):
+    assert minutes([MOTION]).decisions == ()
+
+
+def test_what_is_unlikely_or_unclear_is_only_suggested_the_likeliest_first(minutes):
+    found = minutes([tagged("decision", "Buy that plough.", "0", clarity=0.1), DOUBTFUL])
+    assert (found.decisions, found.actions) == ((), ())
+    assert [(s.kind, s.text) for s in found.suggestions] == [("decision", "Buy that plough."), ("task", DOUBTFUL.text)]
+
+
+def test_a_plain_statement_takes_its_suggestions_place(minutes):
+    found = minutes([DOUBTFUL, replace(DOUBTFUL, likelihood=0.9, utterances=("5",))])
+    assert ([task.text for task in found.actions], found.suggestions) == ([DOUBTFUL.text], ())
+
+
+def test_an_accepted_suggestion_is_one_task_and_outlives_a_correction(minutes):
+    accept = SuggestionAccepted("S1", owner="Ola")
+    found = minutes([DOUBTFUL], accept, replace(accept, owner="Mia"), UtteranceCorrected("2", "It fails."))
+    (task,) = found.actions
+    assert (task.text, task.owner, task.due, task.evidence) == (DOUBTFUL.text, "Ola", dt.date(2026, 3, 6), cited(3))
+    assert found.suggestions == ()
+
+
+def test_a_dismissed_suggestion_stays_away_but_can_still_be_accepted(minutes):
+    assert minutes([DOUBTFUL], ItemRemoved("S1"), UtteranceCorrected("2", "It fails.")).suggestions == ()
+    found = minutes([DOUBTFUL], ItemRemoved("S1"), SuggestionAccepted("S1", "decision"))
+    assert [decision.text for decision in found.decisions] == [DOUBTFUL.text]
+
+
+@pytest.mark.parametrize(
+    ("corrections", "cause"),
+    [
+        ([SuggestionAccepted("S2")], "no suggestion 'S2'"),
+        ([SuggestionAccepted("S1", "decision", owner="Ola")], "has no owner"),
+        ([ItemEdited("S1", text="Other words.")], "is a suggestion"),
+        ([SuggestionAccepted("S1"), ItemRemoved("S1")], "was accepted"),
+    ],
+)
+def test_a_wrong_review_is_refused(minutes, corrections, cause):
+    with pytest.raises(InputError, match=cause):
+        minutes([DOUBTFUL], *corrections)
+
+
+def test_a_summary_is_its_clear_points_until_a_person_writes_one(minutes):
+    point = tagged("point", "The old plough is twenty years old.", "1")
+    lines = [point, tagged("point", "It is, so.", "2", clarity=0.1), tagged("title", "Snow plough", "0")]
+    found = minutes(lines)
+    (topic,) = found.topics
+    assert (topic.summary, [(p.speaker, p.evidence) for p in topic.points]) == (point.text, [("Raj", cited(1))])
+    assert found.overview == "Main topics: Snow plough."
+    (topic,) = minutes(lines, ItemEdited("T1", text="No plough."), UtteranceCorrected("2", "It fails.")).topics
+    assert (topic.summary, topic.points) == ("No plough.", ())

@@ -1,0 +1,66 @@
+import pytest
+
+from minutestream.language.editing import as_line, as_title, is_idle, with_qualifiers, with_subject
+
+
+def widened(marked):
+    """The clause between the bars, with what it needs of the rest."""
+    before, clause, after = (part.strip() for part in marked.split("|"))
+    left, right = with_qualifiers(before, clause, after)
+    return before[len(before) - left :], after[:right]
+
+
+@pytest.mark.parametrize(
+    ("marked", "before", "after"),
+    [
+        ("I don't think |we should ship it|.", "I don't think", ""),
+        ("Well, we are not going to |renew the lease|.", "we are not going to", ""),
+        ("If legal agrees, I'll |send the draft|.", "If legal agrees, I'll", ""),
+        ("We |replace the boiler|, if the landlord pays half. Okay?", "", ", if the landlord pays half"),
+        ("|ship on monday| unless the tests fail", "", "unless the tests fail"),
+        ("我们不会|续签合同|。", "我们不会", ""),
+        ("如果法务同意，我就|把合同寄出去|。", "如果法务同意，我就", ""),
+        ("|下周上线|，前提是测试通过。", "", "，前提是测试通过"),
+        ("That's not a problem, so I'll |send the draft|.", "", ""),
+        ("If you could |send the draft|, if that's okay.", "", ""),
+        ("没问题，你能不能|把合同寄出去|？", "", ""),
+    ],
+)
+def test_a_clause_takes_its_denial_and_its_condition_along(marked, before, after):
+    assert widened(marked) == (before, after)
+
+
+@pytest.mark.parametrize(
+    ("words", "following", "can_go"),
+    [
+        ("you know, like", "the report", True),
+        ("probably not", "ship it", False),
+        ("if it passes", "on Monday", False),
+        ("we don't, um,", "we don't ship it", True),
+        ("for 40", "people", False),
+        ("就是那个", "报价单", True),
+        ("暂时不", "上线", False),
+    ],
+)
+def test_only_idle_words_leave_a_line(words, following, can_go):
+    assert is_idle(words, following) is can_go
+
+
+@pytest.mark.parametrize(
+    ("kind", "pieces", "line"),
+    [
+        ("task", ["send the, um, the report,", "to the… landlord"], "Send the report to the landlord."),
+        ("point", ["the rent went up. by 12% And it's due"], "The rent went up by 12% and it's due."),
+        ("question", ["who pays for the repair"], "Who pays for the repair?"),
+        ("decision", ["下周先上线「", "会员功能"], "下周先上线会员功能。"),
+    ],
+)
+def test_a_line_is_cleaned_and_punctuated(kind, pieces, line):
+    assert as_line(kind, pieces) == line
+
+
+def test_a_subject_goes_in_front_only_where_it_adds_something():
+    assert with_subject("Send it to Ana.", "the boiler quote") == "Boiler quote: Send it to Ana."
+    assert with_subject("发给客户。", "这个报价单") == "报价单：发给客户。"
+    assert with_subject("Send the quotes to Ana.", "that quote") == "Send the quotes to Ana."
+    assert as_title("that thing") == ""
