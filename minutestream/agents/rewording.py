@@ -56,8 +56,9 @@ def keeping_wordings(state: Notes, derived: Iterable[Output]) -> Iterator[Output
 
 
 def _with(before: Entry, tier: str, changes: dict[str, Any]) -> Iterator[Entry]:
+    worded: dict[str, Any] = {"worded_by": tier}
     if (after := with_edits_of(before, replace(before, **changes))) != before:
-        yield from revised(before, replace(after, worded_by=tier))
+        yield from revised(before, replace(after, **worded))
 
 
 def _is_listed(wording: Wording, ledger: Ledger) -> bool:

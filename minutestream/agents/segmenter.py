@@ -24,9 +24,9 @@ LONGEST = 6000  # forty minutes
 
 # A meeting is judged as a short one, by its shifts of subject, and more and more as a long one, by its sections.
 # While it runs, more is likely to come than has been said. At its end, its length is known.
-RUNNING, ENDED = (450, 850), (900, 1500)  # words
+RUNNING, ENDED = (450, 1500), (1500, 3500)  # words
 UNMISTAKABLE = 0.5  # by which a shift must be surer than a section, to cut a long meeting
-TAG_WEIGHT, USUAL_TAG = 0.5, -2.5
+TAG_WEIGHT, USUAL_TAG = 0.5, -2.5  # what the tagger's log odds count beside the drift, and where they count nothing
 RIVALS_SHARE, MOST_RIVALS = 1 / 8, 200  # a cut must be the best one in this share of the meeting, or so many words
 
 
@@ -42,7 +42,7 @@ class Bar(NamedTuple):
         return self.odds - self.fall * math.log(min(topic_words, self.full_words) / self.usual_words)
 
 
-SHIFT, SECTION = Bar(-1.0, 1.2, 100, LONGEST), Bar(-1.1, 0.8, 1500, 1500)
+SHIFT, SECTION = Bar(-1.0, 1.2, 100, LONGEST), Bar(-0.9, 0.8, 1500, 1500)
 
 
 class Place(NamedTuple):

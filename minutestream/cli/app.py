@@ -1,5 +1,7 @@
 """The entry point: all the commands under one name."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -46,6 +48,9 @@ app.add_typer(operate)
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the heads' matrices are small, and idle threads spin
+    # Starting makes a million objects that stay. Looking for garbage among them, then and at the exit, takes a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         flags, arguments = split_settings(sys.argv[1:])
         app(arguments, prog_name="minutestream", obj=flags)

@@ -2,7 +2,8 @@
 
 import datetime as dt
 
-from dateutil.relativedelta import relativedelta, weekdays
+from dateutil.relativedelta import relativedelta
+from dateutil.relativedelta import weekday as nth_of
 
 FRIDAY, SUNDAY = 4, 6
 LAST = 31  # as a day of the month: its last, whichever that is
@@ -34,7 +35,7 @@ def day_of_year(today: dt.date, month: int, day: int) -> dt.date:
 
 def nth_weekday(in_month: dt.date, weekday: int, nth: int) -> dt.date:
     """The first is 1, and the last -1."""
-    return in_month + relativedelta(day=1 if nth > 0 else LAST, weekday=weekdays[weekday](nth))
+    return in_month + relativedelta(day=1 if nth > 0 else LAST, weekday=nth_of(weekday, nth))
 
 
 def end_of_quarter(today: dt.date, quarters_ahead: int = 0) -> dt.date:

@@ -1,8 +1,9 @@
-"""Words that move to another item, or take something back. Only plain ones: the rest is learned."""
+"""Plain words that steer a meeting: a new item, a doubt, a promise, a vote. The rest is learned."""
 
 import re
 
 from minutestream.language.numbers import CARDINAL
+from minutestream.language.vocabulary import content_words
 
 OPENING_CHARACTERS = 160  # a cue later than this does not open its utterance
 
@@ -24,6 +25,97 @@ _TAKES_BACK = re.compile(
     r"|改[成为為到用回]|换[成回]|作[废廢]|收回|不算|算了|推翻|取消",
     re.IGNORECASE,
 )
+_UNSURE = re.compile(
+    r"\b(?:(?:don'?t|doesn'?t|do not|didn'?t) know|dunno|no (?:idea|clue|one knows)|nobody|not (?:sure|clear|yet)"
+    r"|unclear|(?:can'?t|couldn'?t|hard to|too (?:early|soon) to) (?:say|tell|answer)|good question"
+    r"|open|yet|park|who knows)\b"
+    r"|不知道|不清楚|不晓得|不[确確]定|不好[说說]|[说說]不[好准準清]|[没沒](?:人|定|[说說]|想好|底|[数數谱])"
+    r"|再[说說看议]|待定|先[放搁记]",
+    re.IGNORECASE,
+)
+_DECIDED = re.compile(r"\b(?:decided|agreed|resolved|voted)\b|[决決][定议議]|定[了的]|[说說]好", re.IGNORECASE)
+_EARLIER = re.compile(
+    r"\b(?:(?:last|previous) (?:time|week|month|year|meeting|call)|previously|originally|ago)\b|[?？]$"
+    r"|上一?次|上[周週个個]|[当當][时時]",
+    re.IGNORECASE,
+)
+_TAKES_ON = re.compile(
+    r"\b(?:will|\w+['’]ll|ill|going to|gonna|let me|let'?s|please|needs? to|ha(?:ve|s) to|should|must|action item"
+    r"|(?:can|could|would) you|(?:i|we|you) (?:can|could)|(?:like|want|need) you to|is to)\b"
+    r"|[我你您咱请請会會要再得来來去]|麻[烦煩]|[负負][责責]",
+    re.IGNORECASE,
+)
+_ASKS_ANOTHER = re.compile(
+    r"\b(?:(?:can|could|would) you|some(?:one|body))\b|[请請]|麻[烦煩]|(?<![给給发發跟诉訴和找帮幫])[你您]", re.I
+)
+_TENTATIVE = re.compile(
+    r"\b(?:maybe|perhaps|might|could|what if|how about|one option|or we|i wonder|i don'?t know)\b|[?？]$"
+    r"|也[许許]|或[许許]|可能|是不是|要不要|方案[一二]",
+    re.IGNORECASE,
+)
+_DONE = re.compile(
+    r"\b(?:(?:is|was|that'?s|it'?s|been|got|already) (?:done|completed?)|(?:i|we) did th\w+)\b|已[经經]?完成", re.I
+)
+_OUTCOME = re.compile(
+    r"\b(?:carri(?:es|ed)|pass(?:es|ed)|approved|adopted|accepted|agreed|fails|failed|falls|lost|defeated|denied|rejected"
+    r"|tabled|postponed|continued|deferred|withdrawn|ordered|elected|appointed|granted|unanimous(?:ly)?|have it)\b"
+    r"|通[过過]|否[决決]|[当當][选選]|批准|[暂暫][缓緩]|[搁擱]置",
+    re.IGNORECASE,
+)
+_SECONDED = re.compile(r"\bsecond(?:ed)? (?:by|from)\b|附[议議]", re.IGNORECASE)
+_MOVING = re.compile(
+    r"\b(?:motions?|move[sd]?|chair|approv\w+|adopt\w*|resolution|ordinance|number|dash)\b|[动動][议議]", re.IGNORECASE
+)
+_CHANGES_MOTION = re.compile(
+    r"\b(?:move[sd]?|motion)\b[^.?!]{0,25}\b(?:to|we|for) "
+    r"(?:postpone|table|continu|defer|amend|deny|reject|withdraw|refer)"
+    r"|[动動提][议議].{0,6}(?:[暂暫][缓緩]|[搁擱]置|修[改正]|推[迟遲])",
+    re.IGNORECASE,
+)
+
+
+def is_unsure(text: str) -> bool:
+    return _UNSURE.search(text) is not None
+
+
+def recalls_decision(text: str) -> bool:
+    """Whether it reports what was decided on another day, or asks what was."""
+    return _DECIDED.search(text) is not None and _EARLIER.search(text) is not None
+
+
+def takes_on_work(text: str) -> bool:
+    """Whether anyone promises, asks for or calls for something."""
+    return _TAKES_ON.search(text) is not None
+
+
+def speaks_of_self(text: str) -> bool:
+    return re.search(r"\b(?:i|ill|me|my|we|let)\b|我|咱", text, re.IGNORECASE) is not None
+
+
+def asks_another(text: str) -> bool:
+    return _ASKS_ANOTHER.search(text) is not None
+
+
+def is_tentative(text: str) -> bool:
+    return _TENTATIVE.search(text) is not None
+
+
+def reports_done(text: str) -> bool:
+    return _DONE.search(text) is not None
+
+
+def names_outcome(text: str) -> bool:
+    """Of a vote. One member's "aye" does not."""
+    return _OUTCOME.search(text) is not None
+
+
+def is_procedural(motion: str) -> bool:
+    """Whether it only moves or seconds what was read out before, as "Motion to approve, second by the chair" does."""
+    return _SECONDED.search(motion) is not None or len(content_words(_MOVING.sub("", motion))) < 2
+
+
+def changes_motion(text: str) -> bool:
+    return _CHANGES_MOTION.search(text) is not None
 
 
 def takes_back(text: str) -> bool:

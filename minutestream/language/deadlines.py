@@ -43,6 +43,7 @@ _SHIFT_BEFORE = re.compile(f"(?:{en.SHIFT_BEFORE}|{zh.SHIFT_BEFORE})+$", re.IGNO
 _SHIFT_AFTER = re.compile(f"(?:{en.SHIFT_AFTER}|{zh.SHIFT_AFTER})+", re.IGNORECASE)
 _IDLE = re.compile(f"{en.IDLE}|{zh.IDLE}", re.IGNORECASE)
 _TIME_WORD = re.compile(f"{en.TIME_WORD}|{zh.TIME_WORD}", re.IGNORECASE)
+_PAST = re.compile(r"\b(?:last|past|ago|yesterday)\b|[过過]去|最近|去年|昨|上[个個周週次]", re.IGNORECASE)
 _WEAK_MARKERS = ("on ", "for ")
 
 
@@ -65,7 +66,7 @@ def deadline_around(before: str, words: str, after: str) -> str | None:
         if mention.found.start() < len(lead) and start < mention.found.end():
             deadline = _whole_phrase(text, *mention.found.span())
             return deadline.words if deadline else None
-    deadline = _whole_phrase(text, start, len(lead)) if _TIME_WORD.search(words) else None
+    deadline = _whole_phrase(text, start, len(lead)) if _TIME_WORD.search(words) and not _PAST.search(words) else None
     return deadline.words if deadline else None
 
 

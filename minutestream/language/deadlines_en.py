@@ -34,19 +34,23 @@ _PERIOD = rf"(?:{'|'.join(MONTHS)}|q[1-4]|(?:(?:the )?(?:next|following|last)|th
 SHIFT_BEFORE = (
     rf"\b(?:{_AMOUNT} (?:before|after|from|ahead of|prior to|past|following)|after|not (?:before|until|till)"
     rf"|no (?:earlier|sooner) than|(?:the )?(?:following|previous|week of|week starting)|the {ORDINAL}|the last"
-    rf"|(?:the )?(?:{ORDINAL}|last) (?:{_UNIT}|half|{_DAY_NAME}) (?:of|in)|(?:the )?(?:start|beginning|middle) of|early|mid"
+    rf"|(?:the )?(?:{ORDINAL}|last) (?:{_UNIT}|half|{_DAY_NAME}) (?:of|in)"
+    r"|(?:the )?(?:start|beginning|middle) of|early|mid"
     rf"|(?:(?:next )?{_DAY_NAME}|today|tonight|tomorrow|this {_UNIT}|the {ORDINAL}),? or)[ -]"
 )
 SHIFT_AFTER = (
-    rf"(?:,? (?:(?:of|in) )?(?:the {_UNIT} (?:after|before)(?: (?:next|that|the \w+))?|(?:the )?(?:next|following) {_UNIT})"
+    rf"(?:,? (?:(?:of|in) )?(?:the {_UNIT} (?:after|before)(?: (?:next|that|the \w+))?"
+    rf"|(?:the )?(?:next|following) {_UNIT})"
     rf"| (?:of|in) {_PERIOD}| (?:after next|in {_AMOUNT}|onwards?|at the earliest|fortnight)"
     rf"| (?:after|before) (?:christmas|easter|thanksgiving|the (?:holidays?|break))"
     rf"|,? or (?:(?:on|by|maybe|next|the|early) )*(?:{_DAY_NAME}|tomorrow|{_UNIT}|{ORDINAL}|later|next))\b"
 )
 # Words beside a day that leave it that day.
 IDLE = (
-    rf"\b(?:(?:(?:at|by|before) )?{CARDINAL}(?:[:.]\d\d)?(?: ?[ap]\.?m| o'?clock)|(?:at|by|before) {CARDINAL}(?:[:.]\d\d)?"
-    r"(?! (?:working|business|hour|day|week|month))|no later than|ahead of|(?:at )?(?:the )?latest|some ?time|later|by|before"
+    rf"\b(?:(?:(?:at|by|before) )?{CARDINAL}(?:[:.]\d\d)?(?: ?[ap]\.?m| o'?clock)"
+    rf"|(?:at|by|before) {CARDINAL}(?:[:.]\d\d)?"
+    r"(?! (?:working|business|hour|day|week|month))|no later than|ahead of"
+    r"|(?:at )?(?:the )?latest|some ?time|later|by|before"
     r"|until|till|due|on|for|in|at|the|noon|midday|lunch(?:time)?|morning|afternoon|evening|night|first thing"
     r"|end of (?:the )?day|eod|cob)\b"
 )

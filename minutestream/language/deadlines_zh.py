@@ -17,7 +17,7 @@ _DAY = rf"(?P<day>{HAN_NUMBER}) ?[号號日](?![楼樓线線机機仓倉门門�
 _TIME_OF_DAY = rf"(?:一?早上?|[上中下]午|晚上)?(?:{HAN_NUMBER}[点點]半?|下班)?"
 
 MARKER = rf"{_TIME_OF_DAY}[之以]?[前内內]"
-NOT_A_DEADLINE = r"(?:(?<![晚早马馬加线線会會台])上[个個]?|每[个個]?|去年|[从從第])$"
+NOT_A_DEADLINE = r"(?:(?<![晚早马馬加线線会會台])上[个個]?|每[个個]?|去年|[过過]去|最近|[从從第])$"
 
 _AMOUNT = rf"(?:{HAN_NUMBER}|[几幾半])[个個]?(?:工作日|天|日|周|週|星期|礼拜|禮拜|月)"
 # Words beside a day that make it another day, or one of two.

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from minutestream.language.fillers import tidy, without_false_starts
 from minutestream.language.text import HAN, count_words, has_han, join, tokens
 from minutestream.language.vocabulary import FUNCTION_WORDS, content_words
-from minutestream.language.wording import capitalised, finished
+from minutestream.language.wording import capitalised, finished, without_openers
 
 DENIAL_REACH = 6  # words before a clause within which a denial may govern it
-CONDITION_REACH = 22
+CONDITION_REACH = 16
 
 _DENIAL = re.compile(
     r"\b(?:not|never|no(?![,.!])|nobody|none|neither|nor|cannot|without|against|rather than|instead of|doubt|unable"
@@ -20,7 +20,8 @@ _DENIAL = re.compile(
 )
 # "If you could send it" and "if that's okay" are manners, and set no condition.
 _CONDITION = re.compile(
-    r"\b(?:(?<!know )(?<!see )(?<!wondering )(?<!sure )(?<!ask )(?<!check )if(?! you(?:'d)? (?:could|can|would|want|like|don't mind)\b"
+    r"\b(?:(?<!know )(?<!see )(?<!wondering )(?<!sure )(?<!ask )(?<!check )if"
+    r"(?! you(?:'d)? (?:could|can|would|want|like|don't mind)\b"
     r"| that(?:'s| is)? (?:ok|all ?right|fine|makes sense|works))"
     r"|unless|provided|as long as|assuming|subject to|on condition|in case|only (?:when|after|once)|except|until"
     r"|once (?!again|more|a |or ))"
@@ -45,7 +46,13 @@ _ARTICLE = re.compile(
     r"^(?:(?:the|a|an|this|that|these|those|our|your|my|some) |[这這那]一?[个個些]|我[们們]的?)+", re.IGNORECASE
 )
 _QUESTION_WORD = re.compile(r"(?:do|does|did|is|are|was|can|could|should|shall|will|would|wh(?!ether)\w+|how)\b", re.I)
-_PAIRS = ("「」", "“”", "（）", "()", "《》")
+_LOOSE_END = re.compile(r"(?:,? (?:and|but|or|the|because))+$")
+_TASK_FRAME = re.compile(
+    r"^(?:(?:can|could|would) you|(?:i|we)(?:'?ll| will| can|(?:'m|'re| am| are) go(?:ing to|nna))|let me(?! know))"
+    r"(?: please| just| also)* (?!(?:not|never|be|have|need)\b)",
+    re.IGNORECASE,
+)
+_PAIRS = (("「", "」"), ("“", "”"), ("（", "）"), ("(", ")"), ("《", "》"))
 
 
 def with_qualifiers(before: str, clause: str, after: str) -> tuple[int, int]:
@@ -83,6 +90,9 @@ def is_idle(words: str, following: str) -> bool:
 def as_line(kind: str, pieces: Sequence[str]) -> str:
     """The pieces are unbroken runs of speech, with a cut between each two."""
     text = _cleaned(join([*(piece if has_han(piece) else piece.rstrip(",") for piece in pieces[:-1]), *pieces[-1:]]))
+    text = _LOOSE_END.sub("", without_openers(text))
+    if kind == "task":
+        text = _TASK_FRAME.sub("", text)
     if kind == "question" and (_QUESTION_WORD.match(text) or text.endswith(("吗", "嗎", "呢"))):
         text += "？" if has_han(text) else "?"
     return finished(text) if text else ""

@@ -84,6 +84,12 @@ def as_statement(text: str) -> str:
     return finished(_trimmed(text))
 
 
+def without_openers(text: str) -> str:
+    """A "no" stays, since it may be the answer."""
+    found = _OPENERS.match(text)
+    return text[found.end() :] if found and not re.search(r"\bno\b", found[0], re.IGNORECASE) else text
+
+
 def _trimmed(text: str) -> str:
     fluent = without_false_starts(_ASIDES.sub(" ", text.replace("’", "'")))
     shorter = _CLOSERS.sub("", _OPENERS.sub("", fluent.strip()))

@@ -53,8 +53,7 @@ class Minutes:
     @property
     def overview(self) -> str:
         """It is made from the minutes as they stand, and so follows every correction."""
-        standing = [decision for decision in self.decisions if decision.status == "standing"]
-        return overview_of(self.language, self.topics, len(standing), len(self.actions))
+        return overview_of(self.language, self.topics)
 
 
 def fold_minutes(meeting: str, events: Iterable[Event]) -> Minutes:

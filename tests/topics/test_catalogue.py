@@ -8,14 +8,24 @@ from minutestream.schemas.events import Result
 from minutestream.schemas.inputs import Input, ServiceInput
 from minutestream.schemas.letters import MessageRefused
 from minutestream.schemas.memory import EpisodesIndexed, MeetingLearned, MeetingUnlearned
-from minutestream.schemas.outputs import UtteranceEncoded
+from minutestream.schemas.outputs import SuggestionRecorded, UtteranceEncoded
 from minutestream.schemas.routes import RunJudged
+from minutestream.schemas.tags import SpeechTagged
 from minutestream.topics.asyncapi import asyncapi
 from minutestream.topics.catalogue import CATALOGUE
 from minutestream.topics.partitions import murmur2
 from tests.builders import ROOT
 
-INTERNAL = {UtteranceEncoded, MeetingLearned, EpisodesIndexed, MeetingUnlearned, RunKept, RunJudged}
+INTERNAL = {
+    UtteranceEncoded,
+    SpeechTagged,
+    SuggestionRecorded,
+    MeetingLearned,
+    EpisodesIndexed,
+    MeetingUnlearned,
+    RunKept,
+    RunJudged,
+}
 
 
 def carried(**wanted):

@@ -10,15 +10,17 @@ import torch
 
 from minutestream.models.encoder import Encoder
 from minutestream.models.tagger.onnx_tagger import FOLDER
-from training.tagger import corpus
+from training.tagger import corpus, ratings
 from training.tagger.augment import varied
 from training.tagger.corpus import Meeting
 from training.tagger.export import export
-from training.tagger.fit import fit
+from training.tagger.fit import Epoch, fit
 from training.tagger.network import Network
 from training.tagger.targets import Example, Targets
 
 LAYERS = range(6)
+TIDY_SHARE = 0.3  # of the tidy talk in an epoch of real meetings, so that it is not forgotten
+SHORT = 16  # utterances
 
 
 def main() -> None:
@@ -35,22 +37,28 @@ def main() -> None:
         targets = (Targets(meeting, varied(meeting, chance), table.tokenizer) for meeting in meetings)
         return [example for each in targets for example in each.examples(chance)]
 
+    def rated() -> list[Example]:
+        return list(ratings.rated_lines([*calls, *halting, *tidy], table.tokenizer))
+
     def invented(chance: random.Random) -> list[Example]:
         return windows([*tidy, *halting], chance)
 
     def real(chance: random.Random) -> list[Example]:
-        return windows([*calls, *halting, *_some(tidy, chance)], chance)
+        return windows([*calls, *halting, *chance.sample(tidy, round(TIDY_SHARE * len(tidy)))], chance)
+
+    def real_and_rated(chance: random.Random) -> list[Example]:
+        return [*real(chance), *rated()]
+
+    def balanced(half: int) -> Epoch:
+        """Finding items gains no more from the real meetings, but owners, wording and the check of lines still do."""
+        short = [meeting for meeting in halting if len(meeting.utterances) <= SHORT]
+        return lambda chance: [*windows([*calls[half::2], *halting, *short, *short, *tidy], chance), *rated()]
 
     torch.manual_seed(0)
     network = Network(table.folder, LAYERS)
-    fit(network, [invented, *[real] * 4], arguments.checkpoints / "a.pt")
+    fit(network, [invented, real, real, real_and_rated, real_and_rated], arguments.checkpoints / "first.pt", 2.2e-4)
+    fit(network, [balanced(0), balanced(1), balanced(0)], arguments.checkpoints / "second.pt", 1.5e-4)
     export(network, arguments.out)
-
-
-def _some(tidy: Sequence[Meeting], chance: random.Random) -> list[Meeting]:
-    """Enough of the tidy talk that it is not forgotten, and most of that which has edit targets."""
-    shares = (0.6 if any(label.words for label in meeting.labels.values()) else 0.2 for meeting in tidy)
-    return [meeting for meeting, share in zip(tidy, shares, strict=True) if chance.random() < share]
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from training.tagger.network import Network
 from training.tagger.targets import Example
 
 BATCH_TOKENS = 1800
-LEARNING_RATE = 1.6e-4
 ADDED_FASTER = 8  # the parameters that are new start from nothing
 WARM_UP = 100  # steps
 SAVE_EVERY = 300
@@ -24,7 +23,7 @@ def fit(
     network: Network,
     epochs: Sequence[Epoch],
     checkpoint: Path,
-    rate: float = LEARNING_RATE,
+    rate: float,
     after_epoch: Callable[[], None] = lambda: None,
 ) -> None:
     """The rate stays level for the first half of the epochs, and then falls to zero."""

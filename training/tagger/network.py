@@ -34,14 +34,15 @@ TAG_WEIGHTS = dict.fromkeys(Tag, 1.0) | {
     Tag.TASK: 2.0,
     Tag.ABOUT_DECISION: 0.5,
     Tag.ABOUT_TASK: 0.5,
-    Tag.CONFIRMS: 0.5,
-    Tag.DROPPED: 0.5,
+    Tag.POINT: 0.7,
+    Tag.HANDS_OVER: 2.0,
+    Tag.REVERSES: 2.0,
     Tag.KEEP: 0.25,
     Tag.TITLE_WORD: 0.06,
     Tag.TITLE_START: 0.3,
     Tag.TITLE_END: 0.3,
 }
-POINTER_WEIGHT = 0.5
+POINTER_WEIGHT = 0.7
 
 
 class Network(nn.Module):
@@ -75,7 +76,8 @@ class Network(nn.Module):
     def forward(self, examples: Sequence[Example]) -> list[Tensor]:
         """For each example, a row of outputs for each token."""
         lengths = [len(example.ids) for example in examples]
-        padded = [length + -length % SHAPE_STEP for length in lengths]
+        padded = [length + -length % (SHAPE_STEP if length > SHAPE_STEP * 2 else 8) for length in lengths]
+        padded[-1] += -sum(padded) % SHAPE_STEP
         rows = torch.cat([self._embedded(example, size) for example, size in zip(examples, padded, strict=True)])
         masks = [_attention_mask(example, size) for example, size in zip(examples, padded, strict=True)]
         rows = self._dropout(self.norm(rows))

@@ -14,7 +14,7 @@ from training.tagger.corpus import TRAINING, Meeting, Span
 from training.tagger.targets import Example
 
 TARGETS = {"send": 1.0, "edit": 0.75, "junk": 0.0}
-RATED_WEIGHT, TARGET_WEIGHT = 1.5, 0.5  # edit targets are nearly all good, and better than the tagger's own lines
+WEIGHT = 1.5
 
 
 def rated_lines(meetings: Sequence[Meeting], tokenizer: Tokenizer) -> Iterator[Example]:
@@ -25,19 +25,7 @@ def rated_lines(meetings: Sequence[Meeting], tokenizer: Tokenizer) -> Iterator[E
         for kind, mark, words, subject in row["lines"] if meeting else ():
             assert meeting
             text = _written(meeting, kind, meeting.spans(words), meeting.spans(subject))
-            yield _example(tokenizer, kind, text, TARGETS[mark], RATED_WEIGHT)
-
-
-def edit_targets(meetings: Sequence[Meeting], tokenizer: Tokenizer) -> Iterator[Example]:
-    for meeting in meetings:
-        for label in meeting.labels.values():
-            if label.mark:
-                text = _written(meeting, label.kind, label.words, label.subject)
-                yield _example(tokenizer, label.kind, text, TARGETS[label.mark], TARGET_WEIGHT)
-            if label.mark and label.subject:  # it was given one because it is not clear without
-                yield _example(
-                    tokenizer, label.kind, _written(meeting, label.kind, label.words, []), 0.25, TARGET_WEIGHT
-                )
+            yield _example(tokenizer, kind, text, TARGETS[mark], WEIGHT)
 
 
 def _written(meeting: Meeting, kind: LineKind, words: Sequence[Span], subject: Sequence[Span]) -> str:

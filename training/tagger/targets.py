@@ -23,6 +23,7 @@ OPTIONAL = 0.7  # the target for an item that minute-takers would differ on
 RESTATED = 0.6  # the share of a label's target that its other statements get
 NEAR = 6  # utterances within which an owner or a deadline must be said
 SHORT_WINDOWS = 0.15  # their share; a short meeting is one short window
+SHORT_MEETING = 25  # sentences
 
 NONE: list[int] = []
 
@@ -72,7 +73,7 @@ class Targets:
         """Windows that cover the meeting once, cut at other places each time."""
         sentences, first = self._all.sentences, 0
         while first < len(sentences):
-            is_short = chance.random() < (0.5 if first == 0 else SHORT_WINDOWS)
+            is_short = chance.random() < (0.5 if first == 0 and len(sentences) > SHORT_MEETING else SHORT_WINDOWS)
             size = chance.randint(50, 250) if is_short else chance.randint(320, MOST_TOKENS)
             end = first + max(1, fitting(sentences[first : first + size], size))
             yield self._example(first, end)
@@ -146,16 +147,16 @@ class Targets:
         for sentence in others:
             self._sentences[sentence, tag] = max(self._sentences[sentence, tag, 0], RESTATED * target), 0.6
         self._sentences[main, tag] = target, 1.5
-        if label.kind == "decision" and self._meeting.source == "talk":
+        if label.kind == "decision" and self._meeting.source != "calls":
             self._sentences[main, Tag.REVERSES] = label.reverses, 1
         elif label.kind == "decision":
             self._sentences[main, Tag.REVERSES] = 0, 0.3
         pointers = self._wording(label, words) | self._assignment(label, main, label.handovers)
         self._pointed.append(Pointed(main, label.kind, pointers))
         for place in label.handovers[-1:]:
-            if (sentence := self._saying(label, place)) is not None:
-                self._sentences[sentence, Tag.HANDS_OVER] = 1, 1.5
-                self._pointed.append(Pointed(sentence, "task", self._assignment(label, sentence, ())))
+            if (handover := self._saying(label, place)) is not None:
+                self._sentences[handover, Tag.HANDS_OVER] = 1, 1.5
+                self._pointed.append(Pointed(handover, "task", self._assignment(label, handover, ())))
 
     def _wording(self, label: Label, words: Indexes) -> dict[Pointer, list[int]]:
         if not len(words):

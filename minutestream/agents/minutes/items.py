@@ -1,31 +1,35 @@
-"""What each tagged line adds to the decisions, tasks, questions and suggestions. What is said twice is recorded once."""
+"""What each tagged line adds to the items and the suggestions. What is said twice is recorded once."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from minutestream.agents.ledger import Item, Kind, Ledger, Record, revised, with_due_date, with_edits_of
+from minutestream.agents.minutes.votes import decision_by
 from minutestream.agents.notes import Notes
 from minutestream.language.cues import takes_back
-from minutestream.language.editing import with_outcome
 from minutestream.language.vocabulary import content_words, overlap
 from minutestream.models.heads import Heads
 from minutestream.models.links import LEAD, Stated
-from minutestream.schemas.outputs import ActionRecorded, DecisionRecorded, QuestionRecorded, SuggestionRecorded
+from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
+    QuestionRecorded,
+    SuggestionKind,
+    SuggestionRecorded,
+)
 from minutestream.schemas.tags import LineKind, TaggedLine
 
 # The likelihood from which a line is printed, if it also reads alone. Under it, a decision or a task is suggested.
-LISTED: dict[LineKind, float] = {"decision": 0.45, "task": 0.45, "question": 0.5}
-CLEAR = 0.45
-SUGGESTED = 0.06
-LIKELY_MOTION = 0.4
-MOTION_REACH = 150  # utterances between a motion and its vote
+LISTED: dict[LineKind, float] = {"decision": 0.55, "task": 0.5, "question": 0.5}
+CLEAR, CLEAR_IF_SURE, SURE = 0.42, 0.3, 0.8  # the check of clarity is harsh on short, plain lines
+SUGGESTED = 0.03
 
 NEAR = 3  # utterances within which a second statement is usually about the same thing
 SAME_LINK, SAME_WORDS = 0.9, 0.7  # from which a line is of a known item, wherever that was said
 NEAR_WORDS = 0.5
 # A wrong handover or reversal spoils an item that was right, so both the act and the link must be likely.
-HANDS_OVER, REVERSES, RELATED = 0.3, 0.4, 0.5
+HANDS_OVER, REVERSES, RELATED = 0.35, 0.35, 0.5
 MOST_EVIDENCE = 6
 MOST_COMPARED = 100  # of the latest items; bounds the work for each line
 
@@ -40,7 +44,7 @@ class _Match(NamedTuple):
 def derive(heads: Heads, lines: Sequence[TaggedLine], ledger: Ledger, notes: Notes) -> Iterator[Record]:
     """Each record that one stride's lines add or revise. It is also put in the ledger."""
     clerk = _Clerk(heads, ledger, notes)
-    items = [line for tagged in lines if (line := _as_item(tagged, notes))]
+    items = [line for line in lines if line.kind in LISTED or line.kind == "vote"]
     for line in (line for line in items if not any(_says_better(other, line, notes) for other in items)):
         for record in clerk.records(line):
             before = ledger.items.get(record.id)
@@ -49,27 +53,9 @@ def derive(heads: Heads, lines: Sequence[TaggedLine], ledger: Ledger, notes: Not
                 yield change
 
 
-def _as_item(line: TaggedLine, notes: Notes) -> TaggedLine | None:
-    """A vote is a decision on the motion that was put last, unless another vote has settled that one."""
-    if line.kind != "vote":
-        return line if line.kind in LISTED else None
-    position = notes.position_of(line)
-    formal = [other for other in notes.lines_in(position - MOTION_REACH, position) if other.kind in ("motion", "vote")]
-    motions = []
-    for other in reversed(formal[: formal.index(line)]):
-        if other.kind == "vote" and other.likelihood >= LISTED["decision"]:
-            break
-        if other.kind == "motion" and other.likelihood >= LIKELY_MOTION:
-            motions.append(other)
-    if not motions:
-        return None
-    motion = next((motion for motion in motions if motion.clarity >= CLEAR), motions[0])
-    utterances = tuple(dict.fromkeys([*line.utterances, *motion.utterances]))
-    likelihood = min(line.likelihood, motion.likelihood)
-    return TaggedLine("decision", with_outcome(motion.text, line.text), likelihood, motion.clarity, utterances)
-
-
 def _says_better(other: TaggedLine, line: TaggedLine, notes: Notes) -> bool:
+    if "vote" in (line.kind, other.kind):
+        return False
     is_near = abs(notes.position_of(other) - notes.position_of(line)) <= NEAR
     is_other_work = None not in (line.owner, other.owner) and line.owner != other.owner
     is_same = is_near and not is_other_work and overlap(line.text, other.text) >= SAME_WORDS
@@ -77,7 +63,8 @@ def _says_better(other: TaggedLine, line: TaggedLine, notes: Notes) -> bool:
 
 
 def _is_listed(line: TaggedLine) -> bool:
-    return line.likelihood >= LISTED[line.kind] and line.clarity >= CLEAR and bool(content_words(line.text))
+    least = CLEAR_IF_SURE if line.likelihood >= SURE else CLEAR
+    return line.likelihood >= LISTED[line.kind] and line.clarity >= least and bool(content_words(line.text))
 
 
 def _worth(line: TaggedLine) -> float:
@@ -92,6 +79,9 @@ class _Clerk:
         if line.kind == "question":
             yield from self._question(line)
             return
+        if line.kind == "vote":
+            yield from self._voted(line)
+            return
         if handed := self._handed_over(line):
             yield handed
             return
@@ -104,18 +94,30 @@ class _Clerk:
             if isinstance(suggestion, SuggestionRecorded):
                 yield replace(suggestion, status="withdrawn")
 
+    def _voted(self, vote: TaggedLine) -> Iterator[Record]:
+        """Motions are often worded alike, so a vote is never taken for a repeat of another."""
+        line = decision_by(vote, self._notes)
+        if line and _is_listed(line):
+            name = self._ledger.next_id(DecisionRecorded)
+            yield DecisionRecorded(name, 1, line.text, "standing", *self._source(line))
+        elif line:
+            yield self._suggested(line)
+
     def _question(self, line: TaggedLine) -> Iterator[QuestionRecorded]:
         known = self._closest(line, self._ledger.of(QuestionRecorded))
         if _is_listed(line) and not (known and known.is_same):
             yield QuestionRecorded(self._ledger.next_id(QuestionRecorded), 1, line.text, *self._source(line))
 
     def _suggestion(self, line: TaggedLine) -> Iterator[SuggestionRecorded]:
-        listed = self._closest(line, [*self._ledger.of(DecisionRecorded), *self._ledger.of(ActionRecorded)])
+        items: list[Item[Record]] = [*self._ledger.of(DecisionRecorded), *self._ledger.of(ActionRecorded)]
+        listed = self._closest(line, items)
         if line.likelihood >= SUGGESTED and content_words(line.text) and not (listed and listed.is_same):
-            name, kind = self._ledger.next_id(SuggestionRecorded), "task" if line.kind == "task" else "decision"
-            yield SuggestionRecorded(
-                name, 1, kind, line.text, _worth(line), self._owner(line), line.due_text, *self._source(line)
-            )
+            yield self._suggested(line)
+
+    def _suggested(self, line: TaggedLine) -> SuggestionRecorded:
+        kind: SuggestionKind = "task" if line.kind == "task" else "decision"
+        name, owner = self._ledger.next_id(SuggestionRecorded), self._owner(line)
+        return SuggestionRecorded(name, 1, kind, line.text, _worth(line), owner, line.due_text, *self._source(line))
 
     def _decision(self, line: TaggedLine) -> Iterator[DecisionRecorded]:
         standing = [item for item in self._ledger.of(DecisionRecorded) if item.record.status == "standing"]
@@ -132,9 +134,9 @@ class _Clerk:
             yield new
 
     def _reverses(self, line: TaggedLine) -> bool:
-        """Plain words count for half."""
+        """Plain words, such as "instead", count for most of it."""
         is_said = takes_back(self._notes.talk.utterance(line.utterances[0]).text)
-        return line.reverses >= (REVERSES / 2 if is_said else REVERSES)
+        return line.reverses >= (REVERSES / 5 if is_said else REVERSES)
 
     def _task(self, line: TaggedLine) -> Iterator[ActionRecorded]:
         """A recap fills in what was missing, and a later deadline stands over an earlier one."""
@@ -147,13 +149,12 @@ class _Clerk:
             yield with_due_date(task, self._notes.date)
 
     def _handed_over(self, line: TaggedLine) -> ActionRecorded | None:
-        match = self._closest(line, self._ledger.of(ActionRecorded)) if line.hands_over >= HANDS_OVER else None
-        if (
-            match
-            and match.link >= RELATED
-            and isinstance(match.record, ActionRecorded)
-            and (owner := self._owner(line))
-        ):
+        """It is of a task that someone else has: one that it is about, or one that was given out a moment ago."""
+        if line.hands_over < HANDS_OVER or not (owner := self._owner(line)):
+            return None
+        match = self._closest(line, [item for item in self._ledger.of(ActionRecorded) if item.record.owner != owner])
+        is_related = match is not None and (match.link >= RELATED or match.distance <= NEAR)
+        if match and is_related and isinstance(match.record, ActionRecorded):
             return self._revised_task(match.record, line, owner)
         return None
 

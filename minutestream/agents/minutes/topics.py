@@ -15,8 +15,8 @@ from minutestream.schemas.tags import TaggedLine
 
 MOOD = 0.55  # the probability from which a topic counts as negative or positive
 
-CLEAR_POINT = 0.5
-WORTH_A_POINT = 0.14  # its likelihood times its clarity
+CLEAR_POINT = 0.45
+WORTH_A_POINT = 0.1  # its likelihood times its clarity
 WORDS_FOR_A_POINT = 200  # a topic may have two points, and one more for so many words
 MOST_POINTS = 8
 REPEATS = 0.6  # the share of words from which a point repeats another, or an item

@@ -15,6 +15,11 @@ from minutestream.models.vectors import Vectors
 
 Flags = NDArray[np.bool_]
 
+# What a span's score is multiplied by for each full stop or change of speaker within it. Without this, the best start
+# and the best end may belong to two different lines.
+CROSSING = 0.15
+
+_MARKS = ".,;:!?)”，。；：！？）」"
 _DIGIT = r"[\d零一二三四五六七八九十百千万萬亿億两兩]"
 _LETTER = rf"[^\W{HAN}]"
 # What is never cut: a word, a name such as node.js, an address, and a number with its sign, groups and unit mark.
@@ -35,11 +40,17 @@ class Words:
             for word in _WHOLE.finditer(text, own[0].start, own[-1].end):
                 starts.add((place, word.start()))
                 ends.add((place, word.end()))
+        breaks = [not self._runs_on(sentence) for sentence in range(len(window.sentences) - 1)]
+        self._stops = np.cumsum([0, *breaks])[window.sentence_of]
         placed = list(zip(self._utterance_of, window.tokens, strict=True))
         self._can_start = np.array(
             [token.end > token.start and (place, token.start) in starts for place, token in placed]
         )
-        self._can_end = np.array([token.end > token.start and (place, token.end) in ends for place, token in placed])
+        # A token may hold the punctuation after its word too, as "17." does.
+        last_ends = (token.start + len(self._texts[p][token.start : token.end].rstrip(_MARKS)) for p, token in placed)
+        self._can_end = np.array(
+            [end > token.start and (place, end) in ends for (place, token), end in zip(placed, last_ends, strict=True)]
+        )
 
     def best_span(
         self, starts: Vectors, ends: Vectors, longest: int, *, within_sentence: bool = False
@@ -47,8 +58,7 @@ class Words:
         """The whole words with the highest product of the scores of their first and last token, and that product."""
         lasts = np.minimum(np.arange(len(starts))[:, None] + np.arange(longest), len(starts) - 1)
         scores = (starts * self._can_start)[:, None] * (ends * self._can_end)[lasts]
-        if within_sentence:
-            scores *= self._window.sentence_of[lasts] == self._window.sentence_of[:, None]
+        scores *= (0.0 if within_sentence else CROSSING) ** (self._stops[lasts] - self._stops[:, None])
         first, step = divmod(int(scores.argmax()), longest)
         return range(first, int(lasts[first, step]) + 1), float(scores.max())
 
@@ -61,6 +71,10 @@ class Words:
     def tokens_of(self, sentence: int) -> range:
         first = int(self._window.markers[sentence])
         return range(first, first + len(self._window.sentences[sentence].tokens))
+
+    def whole_sentence(self, sentence: int) -> str:
+        """Also what runs on from the line before it, or into the next."""
+        return self.text(range(*self._sentence_around(self.tokens_of(sentence))))
 
     def rest_of_sentence(self, span: range) -> tuple[str, str]:
         """What the speaker says before and after the span, as far as the sentence goes. It may cross lines."""
@@ -76,6 +90,16 @@ class Words:
         while stop < end and (len(self.text(range(span.stop, stop))) < after or not self._can_end[stop - 1]):
             stop += 1
         return range(start, stop)
+
+    def wider(self, span: range) -> list[range]:
+        """The span from the start of its sentence, to its end, and both; and with its speaker's sentence before."""
+        first, last = (int(self._window.sentence_of[token]) for token in (span.start, span.stop - 1))
+        start, stop = self.tokens_of(first).start + 1, self.tokens_of(last).stop
+        stop = 1 + max(token for token in range(span.stop - 1, stop) if self._can_end[token] or token < span.stop)
+        spans = [range(start, span.stop), range(span.start, stop), range(start, stop)]
+        if first > 0 and self._window.sentences[first - 1].speaker == self._window.sentences[first].speaker:
+            spans.append(range(self.tokens_of(first - 1).start + 1, span.stop))
+        return [other for other in dict.fromkeys(spans) if len(other) > len(span) + 2]
 
     def runs(self, span: range, flags: Flags) -> Iterator[tuple[bool, range]]:
         """The span in runs of whole words that have one flag. A word has that of its first token."""

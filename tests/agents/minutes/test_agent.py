@@ -1,10 +1,11 @@
-"""The shipped heads on plain cases. How well they do on real talk is measured, not tested: docs/measurements.md."""
+"""The shipped tagger on plain cases. tests/quality has a floor for halting talk."""
 
 import datetime as dt
 from dataclasses import replace
 
 import pytest
 
+from minutestream.language.text import tokens
 from minutestream.schemas.corrections import ItemRemoved
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, MinutesRequested
 from minutestream.schemas.outputs import (
@@ -146,7 +147,12 @@ def test_a_topic_is_written_up_from_its_own_words(step):
     (topic,) = found(step, TopicSummarised, text)
     assert (topic.title, topic.speakers, topic.sentiment) == ("Delivery van", ("Ola", "Raj"), "negative")
     assert topic.entities == ("Harbour Foods", "$4,000")
-    assert all(dialogue(text)[int(line.rpartition("/")[2])].text in topic.summary for line in topic.evidence)
+    assert topic.points
+    for point in topic.points:
+        said = [dialogue(text)[int(line.rpartition("/")[2])] for line in point.evidence]
+        assert point.speaker == said[0].speaker
+        assert set(tokens(point.text)) <= set(tokens(" ".join(line.text for line in said)))
+        assert point.text in topic.summary
 
 
 def test_a_removed_task_is_withdrawn_once_and_a_recap_does_not_revive_it(step):

@@ -1,4 +1,4 @@
-"""What the minutes make of a tagger's lines. The lines are scripted, so each case is on the side of the bar it names."""
+"""What the minutes make of a tagger's lines. The lines are scripted."""
 
 import datetime as dt
 from dataclasses import replace
@@ -42,6 +42,16 @@ def test_a_vote_is_a_decision_on_the_last_motion_and_settles_it(minutes):
     (decision,) = minutes([MOTION, *votes]).decisions
     assert decision.text == "Resolution to buy a snow plough: The motion fails."
     assert set(decision.evidence) == set(cited(0, 2))
+
+
+def test_a_single_aye_is_no_outcome(minutes):
+    assert minutes([MOTION, tagged("vote", "The chair votes aye.", "2")]).decisions == ()
+
+
+def test_a_vote_after_a_motion_to_postpone_does_not_adopt_the_resolution(minutes):
+    lines = [MOTION, tagged("vote", "Motion carries.", "4")]
+    assert len(minutes(lines).decisions) == 1
+    assert minutes(lines, UtteranceCorrected("1", "I move that we postpone it.")).decisions == ()
 
 
 def test_a_motion_without_a_vote_is_no_decision(minutes):

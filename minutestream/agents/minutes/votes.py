@@ -1,0 +1,41 @@
+"""A formal vote as a decision: the motion as it was put, and the outcome as it was announced."""
+
+from minutestream.agents.notes import Notes
+from minutestream.language.cues import changes_motion, is_procedural, names_outcome
+from minutestream.language.editing import with_outcome
+from minutestream.language.vocabulary import overlap
+from minutestream.schemas.tags import TaggedLine
+
+LIKELY_VOTE, LIKELY_MOTION = 0.5, 0.5
+REACH = 150  # utterances between a motion and its vote
+SAME_MOTION = 0.6  # the share of words
+DOUBTFUL = 0.3  # the likelihood of a vote that may be on either of two motions
+
+
+def decision_by(vote: TaggedLine, notes: Notes) -> TaggedLine | None:
+    """None where no motion was put since the last vote."""
+    if not _is_outcome(vote):
+        return None
+    position = notes.position_of(vote)
+    earlier = notes.lines_in(position - REACH, position)
+    motions: list[TaggedLine] = []
+    for line in earlier[: earlier.index(vote)]:
+        if _is_outcome(line):
+            motions = []
+        elif line.kind == "motion" and line.likelihood >= LIKELY_MOTION:
+            motions.append(line)
+    if not motions:
+        return None
+    last = next((line for line in reversed(motions) if not is_procedural(line.text)), motions[-1])
+    readings = [line for line in motions if overlap(line.text, last.text) >= SAME_MOTION]
+    motion = max(readings, key=lambda line: line.likelihood * line.clarity)
+    # After "I move to postpone it", "Motion carries" does not adopt the resolution.
+    since = notes.talk.utterances[notes.position_of(last) + 1 : position + 1]
+    is_overtaken = any(changes_motion(said.text) for said in since) and not changes_motion(f"{motion.text} {vote.text}")
+    likelihood = DOUBTFUL if is_overtaken or is_procedural(motion.text) else min(vote.likelihood, motion.likelihood)
+    utterances = tuple(dict.fromkeys([*motion.utterances, *vote.utterances]))
+    return TaggedLine("decision", with_outcome(motion.text, vote.text), likelihood, motion.clarity, utterances)
+
+
+def _is_outcome(line: TaggedLine) -> bool:
+    return line.kind == "vote" and line.likelihood >= LIKELY_VOTE and names_outcome(line.text)
