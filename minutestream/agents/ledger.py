@@ -27,7 +27,7 @@ Entry = TypeVar("Entry", bound=Record | TopicSummarised)
 @dataclass(frozen=True)
 class Item(Generic[Kind]):
     record: Kind
-    sentences: tuple[Sentence, ...]  # of its evidence
+    sentences: tuple[Sentence, ...]  # one of each utterance that it cites
     lead: tuple[Sentence, ...]  # just before it was first stated
 
 

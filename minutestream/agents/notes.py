@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from minutestream.agents.ledger import Item, Ledger, Record
 from minutestream.agents.setting import Setting
 from minutestream.agents.talk import Talk, digest_of
-from minutestream.models.links import LEAD
 from minutestream.schemas.corrections import SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Body
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
@@ -61,9 +60,9 @@ class Notes:
         return self.talk.utterances[first.position : last.position + 1]
 
     def item_of(self, record: Record) -> Item[Record]:
-        cited = self.cited(record.evidence)
-        before = self.talk.utterances[max(0, cited[0].position - LEAD) : cited[0].position] if cited else []
-        return Item(record, tuple(self.talk.sentences(cited)), tuple(self.talk.sentences(before)[-LEAD:]))
+        cited = [self.talk.saying(utterance, record.text) for utterance in self.cited(record.evidence)]
+        sentences = tuple(sentence for said, _ in cited for sentence in said)
+        return Item(record, sentences, tuple(cited[0][1]) if cited else ())
 
 
 def evolve(state: Notes, event: Body) -> Notes:

@@ -27,6 +27,7 @@ LONGEST = 6000  # forty minutes
 RUNNING, ENDED = (450, 1500), (1500, 3500)  # words
 UNMISTAKABLE = 0.5  # by which a shift must be surer than a section, to cut a long meeting
 TAG_WEIGHT, USUAL_TAG = 0.5, -2.5  # what the tagger's log odds count beside the drift, and where they count nothing
+RULED_OUT = -4.0  # below these log odds of the tagger, the drift is not worth working out
 RIVALS_SHARE, MOST_RIVALS = 1 / 8, 200  # a cut must be the best one in this share of the meeting, or so many words
 
 
@@ -135,10 +136,13 @@ def _drift_cuts(heads: Heads, state: Segmenter, opened: Place, judged: int, due:
     as_long = min(max((state.words - short) / (long - short), 0), 1)
 
     def odds(indexes: list[int]) -> list[float]:
-        found = heads.boundaries(state.sentences, indexes) if indexes else []
-        drifts = ((1 - as_long) * shift + as_long * max(section, shift - UNMISTAKABLE) for shift, section in found)
-        tagged = (state.tagged.get(state.places[index].position, USUAL_TAG) for index in indexes)
-        return [drift + TAG_WEIGHT * (tag - USUAL_TAG) for drift, tag in zip(drifts, tagged, strict=True)]
+        tags = {index: state.tagged.get(state.places[index].position, USUAL_TAG) for index in indexes}
+        possible = [index for index in indexes if tags[index] >= RULED_OUT]
+        found = zip(possible, heads.boundaries(state.sentences, possible) if possible else [], strict=True)
+        drifts = {
+            i: (1 - as_long) * shift + as_long * max(section, shift - UNMISTAKABLE) for i, (shift, section) in found
+        }
+        return [drifts.get(index, RULED_OUT) + TAG_WEIGHT * (tags[index] - USUAL_TAG) for index in indexes]
 
     cuts: list[Cut] = []
     ripe = _starts(state, max(judged, opened.words_before + spacing - 1), min(due, limit - spacing))

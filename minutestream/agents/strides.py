@@ -14,7 +14,7 @@ from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
 from minutestream.schemas.outputs import TranscriptClosed, UtteranceRecorded, UtteranceRevised, UtterancesReattributed
 from minutestream.schemas.tags import SpeechTagged
 
-STRIDE = 150  # words. The first are shorter, so that a live meeting soon shows something
+STRIDE = 180  # words. The first are shorter, so that a live meeting soon shows something
 BEFORE, AFTER = 110, 45  # words of context. The replies decide what a request or a proposal was
 REPLIES = 6  # utterances, which are context enough however short they are
 MOST_WAITING = 400  # words; under the segmenter's horizon, so that a topic is tagged before it closes

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from minutestream.language.names import Names
+from minutestream.language.vocabulary import content_words
+from minutestream.models.links import LEAD
 from minutestream.models.sentence import Sentence, sentences_of
 from minutestream.schemas.corrections import SpeakerRenamed
 from minutestream.schemas.events import Body, derive_id
@@ -48,6 +50,16 @@ class Talk:
 
     def sentences(self, utterances: Iterable[UtteranceRecorded]) -> list[Sentence]:
         return [s for u in utterances if u.id in self._encoded for s in sentences_of(u, self._encoded[u.id])]
+
+    def saying(self, utterance: UtteranceRecorded, text: str) -> tuple[list[Sentence], list[Sentence]]:
+        """The utterance's sentence that shares most words with the text, if any, and those that lead up to it."""
+        if not (encoded := self._encoded.get(utterance.id)) or not encoded.sentences:
+            return [], []
+        words = content_words(text)
+        place = max(range(len(encoded.sentences)), key=lambda n: len(content_words(encoded.sentences[n]) & words))
+        own = sentences_of(utterance, encoded)[: place + 1]
+        earlier = self.utterances[max(0, utterance.position - LEAD) : utterance.position] if place < LEAD else []
+        return own[-1:], [*self.sentences(earlier), *own[:-1]][-LEAD:]
 
     def _change(self, utterance: UtteranceRecorded) -> None:
         self.utterances[utterance.position] = utterance

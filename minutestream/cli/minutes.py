@@ -89,7 +89,8 @@ def _of_files(flags: Flags, request: Request) -> int:
     meeting, date = name_from("--meeting", request.meeting), date_from(request.date)
     paths = destinations([file.stem for file in request.files], request.files, request.out, request.suffix)
     with ExitStack() as stack:
-        service = cache(lambda: stack.enter_context(open_service(settings, terminal)))  # not for a file that is refused
+        # It is not opened for a file that is refused.
+        service = cache(lambda: stack.enter_context(open_service(settings, terminal, encodes=True)))
         for file, path in zip(request.files, paths, strict=True):
             terminal.subject = str(file)
             try:

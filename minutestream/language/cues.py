@@ -49,10 +49,17 @@ _ASKS_ANOTHER = re.compile(
     r"\b(?:(?:can|could|would) you|some(?:one|body))\b|[请請]|麻[烦煩]|(?<![给給发發跟诉訴和找帮幫])[你您]", re.I
 )
 _TENTATIVE = re.compile(
-    r"\b(?:maybe|perhaps|might|could|what if|how about|one option|or we|i wonder|i don'?t know)\b|[?？]$"
-    r"|也[许許]|或[许許]|可能|是不是|要不要|方案[一二]",
+    r"\b(?:maybe|perhaps|might|could|what if|how about|one option|or we|propos\w+|suggest\w*|i wonder|i don'?t know)\b"
+    r"|[?？]$|也[许許]|或[许許]|可能|是不是|要不要|方案[一二]",
     re.IGNORECASE,
 )
+_NO_STATEMENT = re.compile(
+    r"[?？]$|[吗嗎][，。]?$|是不是"
+    r"|\b(?:imagine|suppose|let'?s say|hypothetical\w*|(?:could|might|would|can) (?:just )?say)\b"
+    r"|假[设設]|比方[说說]",
+    re.IGNORECASE,
+)
+_CLAIMS = re.compile(r"\b(?:give (?:me|(?:\w+ ){1,4}to me)|i'?ll take|is mine)\b|交[给給]我|[归歸]我|[还還]是我", re.I)
 _DONE = re.compile(
     r"\b(?:(?:is|was|that'?s|it'?s|been|got|already) (?:done|completed?)|(?:i|we) did th\w+)\b|已[经經]?完成", re.I
 )
@@ -88,6 +95,10 @@ def takes_on_work(text: str) -> bool:
     return _TAKES_ON.search(text) is not None
 
 
+def claims_work(text: str) -> bool:
+    return _CLAIMS.search(text) is not None
+
+
 def speaks_of_self(text: str) -> bool:
     return re.search(r"\b(?:i|ill|me|my|we|let)\b|我|咱", text, re.IGNORECASE) is not None
 
@@ -98,6 +109,11 @@ def asks_another(text: str) -> bool:
 
 def is_tentative(text: str) -> bool:
     return _TENTATIVE.search(text) is not None
+
+
+def is_no_statement(text: str) -> bool:
+    """Whether it asks, or only imagines."""
+    return _NO_STATEMENT.search(text) is not None
 
 
 def reports_done(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 FILES = ["*.json", "model.safetensors"]
 EMBEDDINGS = "embeddings.word_embeddings.weight"
+ROWS_KEPT = 8192  # embeddings, since reading one from the file is slow
 
 _loading = threading.Lock()
 
@@ -25,13 +26,15 @@ class TokenTable:
         self.folder = folder
         # Four fifths of the file, and mostly of other languages: it stays on disk.
         self._embeddings = safe_open(folder / "model.safetensors", "numpy").get_slice(EMBEDDINGS)
+        self._row = lru_cache(ROWS_KEPT)(self._embeddings.__getitem__)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
 
     def embed(self, tokens: Sequence[int]) -> Vectors:
-        rows = [self._embeddings[token] for token in tokens]
-        return np.array(rows, np.float32).reshape(len(tokens), self._embeddings.get_shape()[1])
+        return np.array([self._row(token) for token in tokens], np.float32).reshape(
+            len(tokens), self._embeddings.get_shape()[1]
+        )
 
 
 def model_folder(source: str, local_files_only: bool) -> Path:

@@ -29,6 +29,7 @@ from minutestream.schemas.outputs import (
 )
 
 NEEDED_TYPES = MEETING_TYPES - {"utterance.encoded", "speech.tagged", "minutes.issued"}
+MOST_SUGGESTIONS = 20  # of a meeting, counting those that were settled, so that a review comes to an end
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class MinutesFold:
         speakers = [*(u.speaker for u in said), *(self.names.of(line.speaker) for line in self._waiting.values())]
         language = language_of(" ".join(line.text for line in heard))
         topics = tuple(item for item in items if isinstance(item, TopicSummarised))
-        suggestions = [item for item in items if isinstance(item, SuggestionRecorded) and item.status == "open"]
+        suggested = (item for item in items if isinstance(item, SuggestionRecorded) and item.status != "withdrawn")
+        likeliest = sorted(suggested, key=lambda item: -item.likelihood)[:MOST_SUGGESTIONS]
         return Minutes(
             meeting=self._meeting,
             title=self.header.title or self._meeting,
@@ -140,7 +142,7 @@ class MinutesFold:
             utterances={evidence_id(self._meeting, utterance.id): utterance for utterance in said},
             service=self.service,
             verdicts=tuple(self.verdicts),
-            suggestions=tuple(sorted(suggestions, key=lambda item: -item.likelihood)),
+            suggestions=tuple(item for item in likeliest if item.status == "open"),
         )
 
     def _open_topic(self, topic_id: str, title: str, said: Sequence[UtteranceRecorded]) -> TopicSummarised | None:

@@ -25,9 +25,13 @@ def step_for(settings: Settings, reporter: Reporter) -> Step:
 
 
 @contextmanager
-def open_service(settings: Settings, reporter: Reporter, *, stays: bool = False) -> Iterator[Service]:
+def open_service(
+    settings: Settings, reporter: Reporter, *, stays: bool = False, encodes: bool = False
+) -> Iterator[Service]:
     with ExitStack() as stack:
         home = Home(settings, step := step_for(settings, reporter), stack, may_hold=not (stays and settings.kafka))
+        if encodes and not (settings.kafka or home.is_shared()):
+            step.load_early()
         kafka = stack.enter_context(through_kafka(settings)) if settings.kafka else None
         service = Service(settings, Grounds.of(settings, step, home, kafka), reporter)
         service.apply_retention()

@@ -19,7 +19,7 @@ from minutestream.streams.writer import LogWriter
 
 # A batch is large enough to encode and commit efficiently, and small enough that a crash costs seconds.
 BATCH_INPUTS = 2000
-BATCH_CHARACTERS = 20_000
+BATCH_CHARACTERS = 60_000
 ATTEMPTS = 20
 
 

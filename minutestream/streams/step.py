@@ -1,13 +1,15 @@
 """The batch step: inputs in, and every event that follows from them out. It stores nothing."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import groupby
 
 from minutestream.agents import issuer, listener, notes, segmenter, transcript
 from minutestream.agents.agent import Agent, State
 from minutestream.agents.minutes import agent as minutes
-from minutestream.errors import InputError
+from minutestream.errors import InputError, ModelError
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
 from minutestream.models.tagger.onnx_tagger import OnnxTagger
@@ -27,6 +29,15 @@ class Step:
         self._segmenter = Agent(segmenter.evolve, partial(segmenter.decide, heads))
         self._minutes = Agent(notes.evolve, partial(minutes.decide, heads, rewrites=rewrites))
         self._listener = Agent[Key](lambda key, _: key, listener.decide)
+
+    def load_early(self) -> None:
+        """Load the encoder on another thread while the store opens. A failure is raised at its first use."""
+
+        def load() -> None:
+            with suppress(ModelError):
+                self.encoder.fetch()
+
+        threading.Thread(target=load, name="loading").start()
 
     def run(self, states: Mapping[Key, KeyState], inputs: Sequence[Event]) -> list[Event]:
         """The states move on in place. Unless the result is then committed, they must be thrown away."""

@@ -84,7 +84,7 @@ def test_training_resumes_and_onnx_runtime_runs_what_it_learned(table, tmp_path,
         asked.append(True)
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return [example] * 20
+        return [example] * 40
 
     torch.manual_seed(0)
     with pytest.raises(KeyboardInterrupt):

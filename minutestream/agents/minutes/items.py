@@ -10,7 +10,7 @@ from minutestream.agents.notes import Notes
 from minutestream.language.cues import takes_back
 from minutestream.language.vocabulary import content_words, overlap
 from minutestream.models.heads import Heads
-from minutestream.models.links import LEAD, Stated
+from minutestream.models.links import Stated
 from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
@@ -23,7 +23,7 @@ from minutestream.schemas.tags import LineKind, TaggedLine
 # The likelihood from which a line is printed, if it also reads alone. Under it, a decision or a task is suggested.
 LISTED: dict[LineKind, float] = {"decision": 0.55, "task": 0.5, "question": 0.5}
 CLEAR, CLEAR_IF_SURE, SURE = 0.42, 0.3, 0.8  # the check of clarity is harsh on short, plain lines
-SUGGESTED = 0.03
+SUGGESTED = 0.05
 
 NEAR = 3  # utterances within which a second statement is usually about the same thing
 SAME_LINK, SAME_WORDS = 0.9, 0.7  # from which a line is of a known item, wherever that was said
@@ -153,10 +153,10 @@ class _Clerk:
         if line.hands_over < HANDS_OVER or not (owner := self._owner(line)):
             return None
         match = self._closest(line, [item for item in self._ledger.of(ActionRecorded) if item.record.owner != owner])
-        is_related = match is not None and (match.link >= RELATED or match.distance <= NEAR)
-        if match and is_related and isinstance(match.record, ActionRecorded):
-            return self._revised_task(match.record, line, owner)
-        return None
+        if not (match and isinstance(task := match.record, ActionRecorded)):
+            return None
+        is_related = match.link >= RELATED or match.distance <= NEAR or overlap(line.text, task.text) >= NEAR_WORDS
+        return self._revised_task(task, line, owner) if is_related else None
 
     def _revised_task(self, task: ActionRecorded, line: TaggedLine, owner: str | None) -> ActionRecorded:
         evidence = _cited(*task.evidence, *self._notes.setting.cite(line.utterances))
@@ -173,25 +173,27 @@ class _Clerk:
         return said.speaker, said.start, _cited(*self._notes.setting.cite(line.utterances))
 
     def _closest(self, line: TaggedLine, items: Sequence[Item[Kind]]) -> _Match | None:
-        """The item that the line is most likely about."""
-        talk, position = self._notes.talk, self._notes.position_of(line)
+        """The item that the line is most likely about. For a mere suggestion, shared words are test enough."""
         spoken = [item for item in items if item.sentences][-MOST_COMPARED:]
-        if not spoken or not (sentences := talk.sentences(talk.utterances[position : position + 1])):
-            return None
-        place = max(range(len(sentences)), key=lambda place: len(sentences[place].content & content_words(line.text)))
-        lead = [*talk.sentences(talk.utterances[max(0, position - LEAD) : position]), *sentences[:place]][-LEAD:]
-        stated = [Stated(item.sentences, item.lead, getattr(item.record, "owner", None)) for item in spoken]
-        links = self._heads.links(sentences[place], lead, stated)
-        matches = (self._match(line, item, link) for item, link in zip(spoken, links, strict=True))
-        return max(matches, key=lambda match: (match.is_same, match.link))
+        is_weighty = _is_listed(line) or line.hands_over >= HANDS_OVER
+        links = self._links(line, spoken) if spoken and is_weighty else [0.0] * len(spoken)
+        position, owner = self._notes.position_of(line), self._owner(line)
+        matches = (_match(line, position, owner, item, link) for item, link in zip(spoken, links, strict=True))
+        return max(matches, key=lambda match: (match.is_same, match.link), default=None)
 
-    def _match(self, line: TaggedLine, item: Item[Kind], link: float) -> _Match:
-        distance = min(abs(self._notes.position_of(line) - sentence.utterance.position) for sentence in item.sentences)
-        shared, owners = overlap(line.text, item.record.text), (self._owner(line), getattr(item.record, "owner", None))
-        is_same = shared >= SAME_WORDS or (shared >= NEAR_WORDS and (distance <= NEAR or link >= RELATED))
-        is_same |= link >= SAME_LINK and shared > 0
-        is_other_work = None not in owners and owners[0] != owners[1]
-        return _Match(item.record, link, distance, is_same and not is_other_work)
+    def _links(self, line: TaggedLine, items: Sequence[Item[Kind]]) -> list[float]:
+        said, lead = self._notes.talk.saying(self._notes.talk.utterance(line.utterances[0]), line.text)
+        stated = [Stated(item.sentences, item.lead, getattr(item.record, "owner", None)) for item in items]
+        return self._heads.links(said[0], lead, stated) if said else [0.0] * len(items)
+
+
+def _match(line: TaggedLine, position: int, owner: str | None, item: Item[Kind], link: float) -> _Match:
+    distance = min(abs(position - sentence.utterance.position) for sentence in item.sentences)
+    shared, theirs = overlap(line.text, item.record.text), getattr(item.record, "owner", None)
+    is_same = shared >= SAME_WORDS or (shared >= NEAR_WORDS and (distance <= NEAR or link >= RELATED))
+    is_same |= link >= SAME_LINK and shared > 0
+    is_other_work = None not in (owner, theirs) and owner != theirs
+    return _Match(item.record, link, distance, is_same and not is_other_work)
 
 
 def _cited(*ids: str) -> tuple[str, ...]:

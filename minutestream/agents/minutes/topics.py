@@ -15,13 +15,13 @@ from minutestream.schemas.tags import TaggedLine
 
 MOOD = 0.55  # the probability from which a topic counts as negative or positive
 
-CLEAR_POINT = 0.45
-WORTH_A_POINT = 0.1  # its likelihood times its clarity
+CLEAR_POINT = 0.5
+WORTH_A_POINT = 0.08  # its likelihood times its clarity
 WORDS_FOR_A_POINT = 200  # a topic may have two points, and one more for so many words
 MOST_POINTS = 8
 REPEATS = 0.6  # the share of words from which a point repeats another, or an item
 
-CLEAR_TITLE = 0.4
+CLEAR_TITLE = 0.55
 OPENING_WORDS, IN_OPENING = 80, 2.0  # a topic is mostly named as it opens, so a phrase there counts this much more
 IN_POINTS = 0.5  # and this much more for each point or item that names it
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from minutestream.language.cues import (
     asks_another,
+    claims_work,
+    is_no_statement,
     is_tentative,
     is_unsure,
     recalls_decision,
@@ -31,17 +33,18 @@ from minutestream.schemas.tags import LineKind, TaggedLine
 
 # The least likelihood at which a line is worded at all. The minutes agent has the bars for printing one.
 WORTH_WORDING: dict[LineKind, float] = {
-    "decision": 0.03,
-    "task": 0.03,
+    "decision": 0.05,
+    "task": 0.05,
     "question": 0.25,
-    "point": 0.1,
+    "point": 0.14,
     "motion": 0.2,
     "vote": 0.3,
-    "title": 0.004,
+    "title": 0.02,
 }
 LONGEST_LINE, LONGEST_PHRASE = 56, 12  # tokens
+WORTH_CHECKING = 0.14  # a less likely line is at most suggested, so its clarity is not worth the time
 RAMBLING = 36  # words; a longer line is never clear
-CLEAR_ENOUGH, WORTH_WIDENING, WIDENING_MARGIN = 0.4, 0.25, 0.15
+CLEAR_ENOUGH, WORTH_WIDENING, WIDENING_MARGIN = 0.4, 0.3, 0.15
 POSSIBLE_SUBJECT = 0.35  # a wrong one makes a false line
 SUBJECT_REACH = 5  # sentences
 SUBJECT_BONUS = 0.5  # what the pointer's probability counts beside the gain in clarity
@@ -52,7 +55,7 @@ DOUBT = 0.35  # what is left of a likelihood, where the wording speaks against i
 WORTH_KEEPING = 0.35
 HANDS_OVER = 0.15
 REPLIES = 3  # sentences in which a confirmation is looked for
-TITLES = 3  # for each window
+TITLES = 2  # for each window
 
 
 class _Wording(NamedTuple):
@@ -106,6 +109,8 @@ class Decoder:
         said, *replies = map(self._sentence, following)
         if kind == "question":  # it was answered
             return not any(map(is_unsure, [said, *replies]))
+        if kind == "point":
+            return is_no_statement(self._words.whole_sentence(sentence))
         if kind not in ("decision", "task") or self._confirmations(sentence):
             return recalls_decision(said) and kind == "decision"
         if kind == "task":  # nobody took it on, or it is an old one that is read out
@@ -196,8 +201,8 @@ class Decoder:
             text = with_subject(text, self._words.text(subject))
         if line.kind == "vote":
             return _Wording(text, 1.0, kept)
-        is_readable = 0 < count_words(text) <= RAMBLING
-        return _Wording(text, round(self._clarity(line.kind, text), 3) if is_readable else 0.0, [*kept, *subject])
+        is_checked = line.likelihood >= WORTH_CHECKING and 0 < count_words(text) <= RAMBLING
+        return _Wording(text, round(self._clarity(line.kind, text), 3) if is_checked else 0.0, [*kept, *subject])
 
     def _assigned(self, line: TaggedLine, sentence: int, pointers: Vectors) -> tuple[TaggedLine, list[int]]:
         """The task with its owner and deadline, and the tokens that say them."""
@@ -214,6 +219,8 @@ class Decoder:
 
     def _owner(self, sentence: int, likelihoods: Vectors) -> tuple[str | None, list[int]]:
         """A person may be pointed at through their name and through their own sentences. Those add up."""
+        if self._of_sentences[sentence, Tag.HANDS_OVER] >= LIKELY and claims_work(self._sentence(sentence)):
+            return self._window.sentences[sentence].speaker, [int(self._window.markers[sentence])]
         people: dict[str, float] = {}
         for token in np.flatnonzero(likelihoods > 0.02).tolist():
             said = self._window.sentences[self._window.sentence_of[token]]
@@ -260,7 +267,7 @@ class Decoder:
         return own.words if own and own.is_marked else None, []
 
     def _confirmations(self, sentence: int) -> list[int]:
-        """The markers of the replies that agree to it, up to the next item."""
+        """The markers of the replies that agree to it, up to the next item or other talk."""
         markers = []
         for reply in range(sentence + 1, min(sentence + 1 + REPLIES, len(self._window.sentences))):
             tags = self._of_sentences[reply]
@@ -268,6 +275,8 @@ class Decoder:
                 break
             if tags[Tag.CONFIRMS] >= LIKELY:
                 markers.append(int(self._window.markers[reply]))
+            elif markers:
+                break
         return markers
 
     def _titles(self, sentences: range) -> Iterator[TaggedLine]:

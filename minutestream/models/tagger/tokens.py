@@ -119,7 +119,8 @@ def attention_bias(sentence_of: Indexes) -> NDArray[np.float32]:
     steps = np.arange(sentence_of[-1] + 1) - np.arange(sentence_of[-1] + 1)[:, None]
     back, ahead = np.array(SLOPES, np.float32).T[:, :, None, None]
     penalties = -np.where(steps < 0, back, ahead) * np.sqrt(np.abs(steps), dtype=np.float32)
-    return np.asarray(penalties.take(sentence_of, 2).take(sentence_of, 1))
+    sizes = np.bincount(sentence_of)
+    return np.asarray(penalties.repeat(sizes, 2).repeat(sizes, 1))
 
 
 def fitting(sentences: Sequence[TokenizedSentence], most_tokens: int) -> int:

@@ -18,6 +18,7 @@ Flags = NDArray[np.bool_]
 # What a span's score is multiplied by for each full stop or change of speaker within it. Without this, the best start
 # and the best end may belong to two different lines.
 CROSSING = 0.15
+LIKELY_STARTS = 12  # that are tried for a span
 
 _MARKS = ".,;:!?)”，。；：！？）」"
 _DIGIT = r"[\d零一二三四五六七八九十百千万萬亿億两兩]"
@@ -56,11 +57,13 @@ class Words:
         self, starts: Vectors, ends: Vectors, longest: int, *, within_sentence: bool = False
     ) -> tuple[range, float]:
         """The whole words with the highest product of the scores of their first and last token, and that product."""
-        lasts = np.minimum(np.arange(len(starts))[:, None] + np.arange(longest), len(starts) - 1)
-        scores = (starts * self._can_start)[:, None] * (ends * self._can_end)[lasts]
-        scores *= (0.0 if within_sentence else CROSSING) ** (self._stops[lasts] - self._stops[:, None])
-        first, step = divmod(int(scores.argmax()), longest)
-        return range(first, int(lasts[first, step]) + 1), float(scores.max())
+        starts, ends = starts * self._can_start, ends * self._can_end
+        firsts = np.argsort(-starts, kind="stable")[:LIKELY_STARTS]
+        lasts = np.minimum(firsts[:, None] + np.arange(longest), len(starts) - 1)
+        crossed = self._stops[lasts] - self._stops[firsts, None]
+        scores = starts[firsts, None] * ends[lasts] * (0.0 if within_sentence else CROSSING) ** crossed
+        row, step = divmod(int(scores.argmax()), longest)
+        return range(int(firsts[row]), int(lasts[row, step]) + 1), float(scores.max())
 
     def turn_of(self, sentence: int) -> Flags:
         """For each token, whether it is in the same turn as the sentence."""

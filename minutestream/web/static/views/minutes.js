@@ -72,13 +72,13 @@ export function minutesOf(minutes, transcript, edit, opened, redraw) {
   function suggestion(item) {
     const [cites, quotes] = citations(item.id, item.evidence);
     const choice = (label, work) =>
-      button(t(label), work, "plain", { "data-key": `${label} ${item.id}`, "aria-label": `${t(label)}: ${item.text}` });
-    const detail = dotted(t(item.kind === "task" ? "Task" : "Decision"), item.owner, item.due_text);
+      button(label, work, "plain", { "data-key": `${label} ${item.id}`, "aria-label": `${label}: ${item.text}` });
+    const detail = dotted(item.kind === "task" ? t("Task") : t("Decision"), item.owner, item.due_text);
     return h(
       "li.entry.suggestion",
       { "data-item": item.id },
       h("div", h("p.text", item.text), h("p.cites", h("span.detail", detail), cites), quotes),
-      edit && [choice("Accept", () => edit.accept(item)), choice("Dismiss", () => edit.dismiss(item))],
+      edit && [choice(t("Accept"), () => edit.accept(item)), choice(t("Dismiss"), () => edit.dismiss(item))],
     );
   }
 
