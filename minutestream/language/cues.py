@@ -60,6 +60,7 @@ _NO_STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _CLAIMS = re.compile(r"\b(?:give (?:me|(?:\w+ ){1,4}to me)|i'?ll take|is mine)\b|交[给給]我|[归歸]我|[还還]是我", re.I)
+_WANTS = re.compile(r"\b(?:i|we)(?:'d| \w+){0,2} (?:need|want|like) (?:an?|the|some|you)\b|[帮幫]我", re.IGNORECASE)
 _DONE = re.compile(
     r"\b(?:(?:is|was|that'?s|it'?s|been|got|already) (?:done|completed?)|(?:i|we) did th\w+)\b|已[经經]?完成", re.I
 )
@@ -76,6 +77,7 @@ _MOVING = re.compile(
 _CHANGES_MOTION = re.compile(
     r"\b(?:move[sd]?|motion)\b[^.?!]{0,25}\b(?:to|we|for) "
     r"(?:postpone|table|continu|defer|amend|deny|reject|withdraw|refer)"
+    r"|\bset(?:ting)? (?:a |the )?(?:public )?hearing"
     r"|[动動提][议議].{0,6}(?:[暂暫][缓緩]|[搁擱]置|修[改正]|推[迟遲])",
     re.IGNORECASE,
 )
@@ -107,6 +109,11 @@ def asks_another(text: str) -> bool:
     return _ASKS_ANOTHER.search(text) is not None
 
 
+def only_asks(text: str) -> bool:
+    """Whether the speaker says what they want of others, as in "I need a guideline"."""
+    return _WANTS.search(text) is not None
+
+
 def is_tentative(text: str) -> bool:
     return _TENTATIVE.search(text) is not None
 
@@ -131,6 +138,7 @@ def is_procedural(motion: str) -> bool:
 
 
 def changes_motion(text: str) -> bool:
+    """Whether it moves to do something else with a motion than adopt it."""
     return _CHANGES_MOTION.search(text) is not None
 
 

@@ -13,6 +13,8 @@ _ROLES = frozenset("speaker spk unknown guest room team manager project lead use
 NAME_CHARACTERS = 40
 _FAMILIAR = re.compile(rf"[小老阿][{HAN}]|[{HAN}](?:{_TITLES})")
 _PROPER_NAME = re.compile(r"(?:(?:Dr|Mr|Mrs|Ms|Prof)\.? )?[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][a-zß-ÿ]+)?")
+# "Parents will need a letter" has a capital too.
+_WILL_DO = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+(?<!s)(?<!ing) (?:will|is going to) (?!(?:be|need|have|not)\b)")
 _ANY_WORD = re.compile(r"[^\W\d_]{2,}")
 
 _PROMISE = re.compile(
@@ -81,6 +83,11 @@ def person_at(text: str, start: int, speakers: Mapping[str, str]) -> str | None:
     found = (_ANY_WORD if text.islower() else _PROPER_NAME).match(rest)
     is_whole = found is not None and not text[start - 1 : start].isalpha()
     return found[0] if found and is_whole and found[0].lower() not in {*FUNCTION_WORDS, *WEEKDAYS, *MONTHS} else None
+
+
+def person_who_will(sentence: str, speakers: Mapping[str, str]) -> str | None:
+    """The Mia of "Mia will call the garage"."""
+    return person_at(sentence, 0, speakers) if _WILL_DO.match(sentence) else None
 
 
 def _is_first(speaker: str, text: str) -> bool:

@@ -17,8 +17,8 @@ from tests.builders import through
 from training.talk import read_talks
 
 FLOORS = {
-    "en": {"precision": 0.0, "recall": 0.0, "worded": 0.0, "owner": 0.0, "points": 0.0, "titles": 0.0},
-    "zh": {"precision": 0.0, "recall": 0.0, "worded": 0.0, "owner": 0.0, "points": 0.0, "titles": 0.0},
+    "en": {"precision": 0.8, "recall": 0.7, "worded": 0.9, "owner": 0.8, "points": 0.7, "titles": 0.8},
+    "zh": {"precision": 0.75, "recall": 0.75, "worded": 0.9, "owner": 0.55, "points": 0.75, "titles": 0.8},
 }
 MOST_WRONG_OWNERS = 0.1
 

@@ -89,9 +89,10 @@ def test_training_resumes_and_onnx_runtime_runs_what_it_learned(table, tmp_path,
     torch.manual_seed(0)
     with pytest.raises(KeyboardInterrupt):
         fit.fit(Network(table.folder, [0]), [epoch] * 3, tmp_path / "checkpoint.pt", rate=5e-4)
-    fit.fit(network := Network(table.folder, [0]), [epoch] * 3, tmp_path / "checkpoint.pt", rate=5e-4)
+    epochs = fit.fit(network := Network(table.folder, [0]), [epoch] * 3, tmp_path / "checkpoint.pt", rate=5e-4)
     assert len(asked) == 4  # the first epoch was not done again
 
+    fit.average(network, epochs[1:])
     export(network, tmp_path)
     said = [UtteranceRecorded(str(n), n, *u, None, None, (str(n),), False) for n, u in enumerate(CALL.utterances)]
     tags = OnnxTagger(lambda: table, tmp_path).tag(Passage([], said, [], {"Ana": "Ana", "Raj": "Raj"}))

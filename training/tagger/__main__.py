@@ -14,7 +14,7 @@ from training.tagger import corpus, ratings
 from training.tagger.augment import varied
 from training.tagger.corpus import Meeting
 from training.tagger.export import export
-from training.tagger.fit import Epoch, fit
+from training.tagger.fit import Epoch, average, fit
 from training.tagger.network import Network
 from training.tagger.targets import Example, Targets
 
@@ -56,8 +56,11 @@ def main() -> None:
 
     torch.manual_seed(0)
     network = Network(table.folder, LAYERS)
-    fit(network, [invented, real, real, real_and_rated, real_and_rated], arguments.checkpoints / "first.pt", 2.2e-4)
-    fit(network, [balanced(0), balanced(1), balanced(0)], arguments.checkpoints / "second.pt", 1.5e-4)
+    first = fit(
+        network, [invented, real, real, real_and_rated, real_and_rated], arguments.checkpoints / "first.pt", 2.2e-4
+    )
+    second = fit(network, [balanced(0), balanced(1), balanced(0)], arguments.checkpoints / "second.pt", 1.5e-4)
+    average(network, [first[3], *second, second[-1]])
     export(network, arguments.out)
 
 

@@ -19,14 +19,10 @@ SAVE_EVERY = 300
 Epoch = Callable[[random.Random], list[Example]]
 
 
-def fit(
-    network: Network,
-    epochs: Sequence[Epoch],
-    checkpoint: Path,
-    rate: float,
-    after_epoch: Callable[[], None] = lambda: None,
-) -> None:
-    """The rate stays level for the first half of the epochs, and then falls to zero."""
+def fit(network: Network, epochs: Sequence[Epoch], checkpoint: Path, rate: float) -> list[Path]:
+    """The rate stays level for the first half of the epochs, and then falls to zero. Returns each epoch's weights."""
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    results = [checkpoint.with_stem(f"{checkpoint.stem}-{number + 1}") for number in range(len(epochs))]
     added = list(network.added.parameters())
     tuned = [parameter for name, parameter in network.named_parameters() if not name.startswith("added.")]
     optimiser = torch.optim.AdamW([{"params": tuned}, {"params": added}], betas=(0.9, 0.98), fused=True)
@@ -47,13 +43,21 @@ def fit(
             torch.manual_seed(number * 100_000 + step)
             losses.append(_step(network, optimiser, batches[step]))
             is_last = step + 1 == len(batches)
+            if is_last:
+                torch.save(network.state_dict(), results[number])
             if is_last or (step + 1) % SAVE_EVERY == 0:
                 _save(network, optimiser, (number + 1, 0) if is_last else (number, step + 1), checkpoint)
                 loss, seconds = sum(losses[-SAVE_EVERY:]) / len(losses[-SAVE_EVERY:]), time.monotonic() - began
                 print(
                     f"epoch {number + 1}, step {step + 1}/{len(batches)}: {loss:.1f}, {seconds:.0f} s", file=sys.stderr
                 )
-        after_epoch()
+    return results
+
+
+def average(network: Network, files: Sequence[Path]) -> None:
+    """The mean of some epochs' weights is less overconfident than the last epoch's."""
+    states = [torch.load(file) for file in files]
+    network.load_state_dict({name: torch.stack([state[name] for state in states]).mean(0) for name in states[0]})
 
 
 def _step(network: Network, optimiser: torch.optim.Optimizer, batch: Sequence[Example]) -> float:
@@ -79,7 +83,6 @@ def _batches(examples: list[Example], chance: random.Random) -> Iterator[list[Ex
 
 
 def _save(network: Network, optimiser: torch.optim.Optimizer, done: tuple[int, int], checkpoint: Path) -> None:
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
     partial = checkpoint.with_suffix(".partial")
     torch.save({"network": network.state_dict(), "optimiser": optimiser.state_dict(), "done": done}, partial)
     partial.replace(checkpoint)

@@ -44,7 +44,9 @@ class _Match(NamedTuple):
 def derive(heads: Heads, lines: Sequence[TaggedLine], ledger: Ledger, notes: Notes) -> Iterator[Record]:
     """Each record that one stride's lines add or revise. It is also put in the ledger."""
     clerk = _Clerk(heads, ledger, notes)
-    items = [line for line in lines if line.kind in LISTED or line.kind == "vote"]
+    # Speech has items before its tags only where they were stored without tags, or a person added them.
+    taken = {item.sentences[0].utterance.id for item in ledger.items.values() if item.sentences}
+    items = [line for line in lines if (line.kind in LISTED or line.kind == "vote") and line.utterances[0] not in taken]
     for line in (line for line in items if not any(_says_better(other, line, notes) for other in items)):
         for record in clerk.records(line):
             before = ledger.items.get(record.id)

@@ -3,11 +3,13 @@
 from minutestream.agents.notes import Notes
 from minutestream.language.cues import changes_motion, is_procedural, names_outcome
 from minutestream.language.editing import with_outcome
+from minutestream.language.text import join
 from minutestream.language.vocabulary import overlap
 from minutestream.schemas.tags import TaggedLine
 
 LIKELY_VOTE, LIKELY_MOTION = 0.5, 0.5
 REACH = 150  # utterances between a motion and its vote
+READING = 3  # utterances before a motion that may be the start of its reading
 SAME_MOTION = 0.6  # the share of words
 DOUBTFUL = 0.3  # the likelihood of a vote that may be on either of two motions
 
@@ -18,10 +20,10 @@ def decision_by(vote: TaggedLine, notes: Notes) -> TaggedLine | None:
         return None
     position = notes.position_of(vote)
     earlier = notes.lines_in(position - REACH, position)
-    motions: list[TaggedLine] = []
+    motions, settled = list[TaggedLine](), 0
     for line in earlier[: earlier.index(vote)]:
         if _is_outcome(line):
-            motions = []
+            motions, settled = [], notes.position_of(line) + 1
         elif line.kind == "motion" and line.likelihood >= LIKELY_MOTION:
             motions.append(line)
     if not motions:
@@ -30,8 +32,10 @@ def decision_by(vote: TaggedLine, notes: Notes) -> TaggedLine | None:
     readings = [line for line in motions if overlap(line.text, last.text) >= SAME_MOTION]
     motion = max(readings, key=lambda line: line.likelihood * line.clarity)
     # After "I move to postpone it", "Motion carries" does not adopt the resolution.
-    since = notes.talk.utterances[notes.position_of(last) + 1 : position + 1]
-    is_overtaken = any(changes_motion(said.text) for said in since) and not changes_motion(f"{motion.text} {vote.text}")
+    since = notes.talk.utterances[max(settled, notes.position_of(last) - READING) : position + 1]
+    is_overtaken = changes_motion(join(said.text for said in since)) and not changes_motion(
+        f"{motion.text} {vote.text}"
+    )
     likelihood = DOUBTFUL if is_overtaken or is_procedural(motion.text) else min(vote.likelihood, motion.likelihood)
     utterances = tuple(dict.fromkeys([*motion.utterances, *vote.utterances]))
     return TaggedLine("decision", with_outcome(motion.text, vote.text), likelihood, motion.clarity, utterances)

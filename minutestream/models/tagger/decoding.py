@@ -12,6 +12,7 @@ from minutestream.language.cues import (
     is_no_statement,
     is_tentative,
     is_unsure,
+    only_asks,
     recalls_decision,
     reports_done,
     speaks_of_self,
@@ -19,7 +20,7 @@ from minutestream.language.cues import (
 )
 from minutestream.language.deadlines import deadline_around, find_deadline
 from minutestream.language.editing import as_line, as_title, is_idle, with_qualifiers, with_subject
-from minutestream.language.people import is_promise, mention_of, person_at
+from minutestream.language.people import is_promise, mention_of, person_at, person_who_will
 from minutestream.language.text import count_words, join
 from minutestream.language.vocabulary import content_words
 from minutestream.language.wording import without_deadline
@@ -45,11 +46,12 @@ LONGEST_LINE, LONGEST_PHRASE = 56, 12  # tokens
 WORTH_CHECKING = 0.14  # a less likely line is at most suggested, so its clarity is not worth the time
 RAMBLING = 36  # words; a longer line is never clear
 CLEAR_ENOUGH, WORTH_WIDENING, WIDENING_MARGIN = 0.4, 0.3, 0.15
-POSSIBLE_SUBJECT = 0.35  # a wrong one makes a false line
+POSSIBLE_SUBJECT = 0.4  # a wrong one makes a false line
 SUBJECT_REACH = 5  # sentences
 SUBJECT_BONUS = 0.5  # what the pointer's probability counts beside the gain in clarity
 LIKELY_OWNER, SURE_OWNER = 0.6, 0.97  # where the wording bears it out, and where not
 SURE_DEADLINE = 0.45
+AFTERTHOUGHT = 10  # words; a longer sentence dates a task only if it accepts it
 LIKELY = 0.5
 DOUBT = 0.35  # what is left of a likelihood, where the wording speaks against it
 WORTH_KEEPING = 0.35
@@ -234,6 +236,10 @@ class Decoder:
                 people[person] = people.get(person, 0.0) + float(likelihoods[token])
         owner = max(people, key=people.__getitem__, default=None)
         if owner is None or people[owner] < (LIKELY_OWNER if self._sounds_like_owner(sentence, owner) else SURE_OWNER):
+            owner = person_who_will(self._sentence(sentence), self._speakers)
+        if owner is None:
+            return None, []
+        if owner == self._window.sentences[sentence].speaker and only_asks(self._sentence(sentence)):
             return None, []
         own = [place for place, said in enumerate(self._window.sentences) if said.speaker == owner]
         nearest = sorted(own, key=lambda place: abs(place - sentence))[:1]
@@ -258,7 +264,9 @@ class Decoder:
         span, _ = self._words.best_span(starts, ends, LONGEST_PHRASE, within_sentence=True)
         where = int(self._window.sentence_of[span.start])
         tags = self._of_sentences[where]
-        is_anothers = where != sentence and max(tags[Tag.TASK], tags[Tag.DROPPED]) > max(LIKELY, tags[Tag.CONFIRMS])
+        is_other_work = max(tags[Tag.TASK], tags[Tag.DROPPED]) > max(LIKELY, tags[Tag.CONFIRMS])
+        is_other_talk = tags[Tag.CONFIRMS] < LIKELY and count_words(self._sentence(where)) > AFTERTHOUGHT
+        is_anothers = where != sentence and (is_other_work or is_other_talk)
         if starts[self._window.sentence_of == where].sum() >= SURE_DEADLINE and not is_anothers:
             before, after = self._words.rest_of_sentence(span)
             if words := deadline_around(before, self._words.text(span), after):

@@ -41,6 +41,34 @@ def test_a_task_has_its_owner_date_and_evidence(step, exchange, owner, due, evid
     assert (task.owner, task.due, task.evidence) == (owner, dt.date(2026, 3, due), cited(*evidence))
 
 
+@pytest.mark.parametrize(
+    ("exchange", "owner", "due"),
+    [
+        ("Ola: Marit will renew the van's insurance by Friday.\nRaj: Good.", "Marit", 6),
+        (
+            "Ola: Raj, could you book the tow truck by Thursday?\nRaj: Sorry, I am off all week.\nMia: I can do that.",
+            "Mia",
+            5,
+        ),
+        (
+            "Raj: I will order the gearbox by Wednesday.\nOla: That is too soon.\nRaj: Okay, make it Friday then.",
+            "Raj",
+            6,
+        ),
+        ("Ola: Mia will call the garage tomorrow.\nRaj: I won't be able to send the invoices by Friday.", "Mia", 4),
+    ],
+)
+def test_a_task_goes_to_whoever_has_it_in_the_end_and_by_its_own_last_date(step, exchange, owner, due):
+    (task,) = found(step, ActionRecorded, OPENING + exchange)
+    assert (task.owner, task.due) == (owner, dt.date(2026, 3, due))
+    assert "Wednesday" not in task.text
+
+
+def test_a_line_keeps_the_number_that_ends_it(step):
+    (decision,) = found(step, DecisionRecorded, OPENING + "Ola: Then let's move the repair to March 17.\nRaj: Agreed.")
+    assert decision.text == "Move the repair to March 17."
+
+
 def test_what_was_not_said_is_none(step):
     (task,) = found(step, ActionRecorded, OPENING + "Ola: Somebody needs to ring the leasing company about the van.")
     assert (task.owner, task.due, task.due_text) == (None, None, None)
