@@ -61,6 +61,7 @@ _NO_STATEMENT = re.compile(
 )
 _CLAIMS = re.compile(r"\b(?:give (?:me|(?:\w+ ){1,4}to me)|i'?ll take|is mine)\b|交[给給]我|[归歸]我|[还還]是我", re.I)
 _WANTS = re.compile(r"\b(?:i|we)(?:'d| \w+){0,2} (?:need|want|like) (?:an?|the|some|you)\b|[帮幫]我", re.IGNORECASE)
+_OWN_WORK = re.compile(r"\bi(?:'ll| (?:just |also |really )?(?:will|need to|should|have to))\b", re.IGNORECASE)
 _DONE = re.compile(
     r"\b(?:(?:is|was|that'?s|it'?s|been|got|already) (?:done|completed?)|(?:i|we) did th\w+)\b|已[经經]?完成", re.I
 )
@@ -103,6 +104,10 @@ def claims_work(text: str) -> bool:
 
 def speaks_of_self(text: str) -> bool:
     return re.search(r"\b(?:i|ill|me|my|we|let)\b|我|咱", text, re.IGNORECASE) is not None
+
+
+def takes_it_alone(text: str) -> bool:
+    return _OWN_WORK.search(text) is not None and not asks_another(text)
 
 
 def asks_another(text: str) -> bool:

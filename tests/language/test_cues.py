@@ -8,6 +8,7 @@ from minutestream.language import cues
     [
         (cues.only_asks, "I just need a short guide.", "I need to write a short guide."),
         (cues.only_asks, "回去帮我们整理一下。", "我回去整理一下。"),
+        (cues.takes_it_alone, "I need to follow the board.", "Could you follow the board? I will wait."),
         (cues.claims_work, "Give the quote to me instead.", "Give the quote to Mia instead."),
         (cues.is_tentative, "The proposal is to move the blog.", "We move the blog."),
         (cues.is_no_statement, "They could say that it matters.", "They said that it matters."),

@@ -16,6 +16,7 @@ from minutestream.language.cues import (
     recalls_decision,
     reports_done,
     speaks_of_self,
+    takes_it_alone,
     takes_on_work,
 )
 from minutestream.language.deadlines import deadline_around, find_deadline
@@ -250,6 +251,8 @@ class Decoder:
         sentences, said = self._window.sentences, self._words.whole_sentence(sentence)
         if sentences[sentence].speaker == person:
             return speaks_of_self(said) and not asks_another(said)
+        if takes_it_alone(said) and not mention_of(person, said):
+            return False
         if mention_of(person, join([self._sentence(max(0, sentence - 1)), said])):
             return True
         replies = range(sentence + 1, min(sentence + 1 + REPLIES, len(sentences)))
