@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import hypothesis
 import pytest
 
-from minutestream.models.encoder import Encoder
+from minutestream.models.encoder import Encoder, quieten_libraries
 from minutestream.models.heads import load_heads
 from minutestream.store.commit_log import CommitLog
 from minutestream.store.embedded import open_embedded
@@ -20,6 +20,7 @@ from tools.clickhouse_front import Front
 # These go first, so that no process is left with one of them at the end.
 LONGEST = {f"test_{name}" for name in "crashes processes erasure series leaks guard feedback page llama_server".split()}
 
+quieten_libraries()  # as the product does, before a test of training imports them
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

@@ -146,8 +146,8 @@ class Decoder:
         """For each pointer, the probability of each token. What is left is that of none."""
         bias = self._weights["distance_bias"][:, distances(self._window, sentence)]
         query = self._weights["kind_queries"][KINDS.index(kind)]
-        odds = np.exp(pointer_logits(self._outputs, self._pooled[sentence], query, bias).clip(max=60))
-        return np.asarray(odds / (1 + odds.sum(axis=1, keepdims=True)))
+        logits = pointer_logits(self._outputs, self._pooled[sentence], query, bias)
+        return np.asarray(np.exp(logits - np.logaddexp.reduce(logits, axis=1, initial=0, keepdims=True)))
 
     def _clause(self, sentence: int, pointers: Vectors) -> range | None:
         """The likeliest stretch of one speaker's words that touches the sentence."""
