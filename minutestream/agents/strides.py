@@ -1,4 +1,4 @@
-"""Which utterances the tagger reads next. They are cut by word counts alone, so batching changes nothing."""
+"""Which utterances the tagger reads next. They are cut by the speech alone, so batching changes nothing."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field

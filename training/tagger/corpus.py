@@ -40,7 +40,6 @@ class Label:
     due_text: str | None = None
     words: list[Span] = field(default_factory=list)  # the edit target, where one was written
     subject: list[Span] = field(default_factory=list)
-    mark: str | None = None  # how well the edit target reads alone
 
 
 @dataclass
@@ -126,7 +125,6 @@ def _with_edit_targets(meetings: list[Meeting], path: Path) -> list[Meeting]:
             for name, target in row["lines"].items():
                 label = meeting.labels[name]
                 label.words, label.subject = meeting.spans(target["words"]), meeting.spans(target.get("subject", []))
-                label.mark = target["mark"]
             for number, (place, start, end) in row["titles"].items():
                 meeting.topics[int(number)].phrase = meeting.utterances[place].text[start:end]
     return meetings

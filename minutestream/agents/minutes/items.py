@@ -106,8 +106,10 @@ class _Clerk:
             yield self._suggested(line)
 
     def _question(self, line: TaggedLine) -> Iterator[QuestionRecorded]:
+        if not _is_listed(line):
+            return
         known = self._closest(line, self._ledger.of(QuestionRecorded))
-        if _is_listed(line) and not (known and known.is_same):
+        if not (known and known.is_same):
             yield QuestionRecorded(self._ledger.next_id(QuestionRecorded), 1, line.text, *self._source(line))
 
     def _suggestion(self, line: TaggedLine) -> Iterator[SuggestionRecorded]:

@@ -170,8 +170,7 @@ class Decoder:
         kept, wanted = list[int](), np.ones(len(self._outputs), bool)
         wanted[clause[1:-1]] = self._of_tokens[clause[1:-1], Tag.KEEP] >= WORTH_KEEPING
         for is_wanted, run in self._words.runs(span, wanted):
-            following = self._words.text(range(run.stop, span.stop))
-            if is_wanted or not is_idle(self._words.text(run), following):
+            if is_wanted or not is_idle(self._words.text(run), self._words.text(range(run.stop, span.stop))):
                 kept += run
         return kept or list(span)
 
