@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TAG = re.compile(r"[dt]\d+\+?|[pqmv]\d+|t\d+>|no-d|no-t|no|q")
+TAG = re.compile(r"[dt]\d+\+?|[pqmv]\d+|t\d+>|no-[dtp]|no|q")
 MOODS = ("negative", "neutral", "positive")
 
 
