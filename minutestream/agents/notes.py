@@ -60,7 +60,7 @@ class Notes:
         return self.talk.utterances[first.position : last.position + 1]
 
     def item_of(self, record: Record) -> Item[Record]:
-        cited = [self.talk.saying(utterance, record.text) for utterance in self.cited(record.evidence)]
+        cited = [self.talk.closest_sentence(utterance, record.text) for utterance in self.cited(record.evidence)]
         sentences = tuple(sentence for said, _ in cited for sentence in said)
         return Item(record, sentences, tuple(cited[0][1]) if cited else ())
 

@@ -31,7 +31,7 @@ RULED_OUT = -4.0  # below these log odds of the tagger, the drift is not worth w
 RIVALS_SHARE, MOST_RIVALS = 1 / 8, 200  # a cut must be the best one in this share of the meeting, or so many words
 
 
-class Bar(NamedTuple):
+class Threshold(NamedTuple):
     """The log odds that a cut needs. It falls as the topic grows, until that has its full length."""
 
     odds: float  # at the usual length
@@ -43,7 +43,7 @@ class Bar(NamedTuple):
         return self.odds - self.fall * math.log(min(topic_words, self.full_words) / self.usual_words)
 
 
-SHIFT, SECTION = Bar(-1.0, 1.2, 100, LONGEST), Bar(-0.9, 0.8, 1500, 1500)
+SHIFT, SECTION = Threshold(-1.0, 1.2, 100, LONGEST), Threshold(-0.9, 0.8, 1500, 1500)
 
 
 class Place(NamedTuple):
@@ -145,8 +145,8 @@ def _drift_cuts(heads: Heads, state: Segmenter, opened: Place, judged: int, due:
         return [drifts.get(index, RULED_OUT) + TAG_WEIGHT * (tags[index] - USUAL_TAG) for index in indexes]
 
     cuts: list[Cut] = []
-    ripe = _starts(state, max(judged, opened.words_before + spacing - 1), min(due, limit - spacing))
-    for index, own in zip(ripe, odds(ripe), strict=True):
+    due_starts = _starts(state, max(judged, opened.words_before + spacing - 1), min(due, limit - spacing))
+    for index, own in zip(due_starts, odds(due_starts), strict=True):
         place = state.places[index]
         length = place.words_before - opened.words_before
         if length < spacing or not (place.is_clean or length >= LONGEST):

@@ -70,8 +70,8 @@ def due(state: Strides, event: Body) -> list[range]:
     if isinstance(event, UtterancesReattributed) and state.is_correcting:
         starts |= _reading(state, event.utterances[0])
     stale = [range(start, state.edges[bisect_right(state.edges, start)]) for start in sorted(starts)]
-    ripe = range(state.edges[-1], _ripe(state))  # all of a meeting that was stored without tags
-    return [*stale, ripe] if ripe else stale
+    ready = range(state.edges[-1], _ready_until(state))  # all of a meeting that was stored without tags
+    return [*stale, ready] if ready else stale
 
 
 def passage(state: Strides, stride: range) -> Passage:
@@ -80,7 +80,7 @@ def passage(state: Strides, stride: range) -> Passage:
     return Passage(before, said[stride.start : stride.stop], after, dict(state.talk.speakers))
 
 
-def _ripe(state: Strides) -> int:
+def _ready_until(state: Strides) -> int:
     """The position up to which the meeting is to be tagged."""
     if not state.is_live:
         return len(state.talk.utterances)

@@ -51,7 +51,7 @@ class Talk:
     def sentences(self, utterances: Iterable[UtteranceRecorded]) -> list[Sentence]:
         return [s for u in utterances if u.id in self._encoded for s in sentences_of(u, self._encoded[u.id])]
 
-    def saying(self, utterance: UtteranceRecorded, text: str) -> tuple[list[Sentence], list[Sentence]]:
+    def closest_sentence(self, utterance: UtteranceRecorded, text: str) -> tuple[list[Sentence], list[Sentence]]:
         """The utterance's sentence that shares most words with the text, if any, and those that lead up to it."""
         if not (encoded := self._encoded.get(utterance.id)) or not encoded.sentences:
             return [], []

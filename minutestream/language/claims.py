@@ -25,15 +25,19 @@ _WORDS = sorted((word for word in (*_DIGITS, *_SCALES) if word.isascii()), key=l
 _HAN = "".join(word for word in (*_DIGITS, *_SCALES) if not word.isascii())
 _PART = re.compile(rf"\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|\b(?:{'|'.join(_WORDS)})\b|[{_HAN}]")
 _LONE = ("one", "first", "second", "一")  # alone, these are seldom amounts
-_DENIAL = re.compile(
-    r"\b(?:no|not|never|none|nobody|nothing|neither|nor|without|cannot|"
-    r"(?:ca|wo|do|does|did|is|are|was|were|has|have|had|could|should|would|must)n['’]?t)\b|不(?!过|错|少)|没(?!问题)|[沒未别无]",
+# In Chinese, the same characters also ask (能不能) and are parts of other words (不错, 特别, 未来).
+DENIAL = re.compile(
+    r"\b(?:no|not|never|none|nobody|nothing|neither|nor|without|cannot"
+    r"|(?:ai|ca|wo|sha|do|does|did|is|are|was|were|has|have|had|could|should|would|must|need)n['’]?t)\b"
+    r"|(?<!是(?=不是))(?<!能(?=不能))(?<!可(?=不可))(?<!要(?=不要))(?<![会會](?=不[会會]))(?<![对對](?=不[对對]))"
+    r"不(?![过過然错錯少管断斷]|同(?!意)|好意思)"
+    r"|(?<!有(?=[没沒]有))[没沒](?![问問错錯关關])|(?<![特分个個区區性类類级級识識])[别別](?![的人])|[无無](?![论論线線])|未(?![来來])",
     re.IGNORECASE,
 )
 
 
 def denies(text: str) -> bool:
-    return _DENIAL.search(text) is not None
+    return DENIAL.search(text) is not None
 
 
 def numbers_in(text: str) -> frozenset[float]:

@@ -34,6 +34,9 @@ _UNSURE = re.compile(
     re.IGNORECASE,
 )
 _DECIDED = re.compile(r"\b(?:decided|agreed|resolved|voted)\b|[决決][定议議]|定[了的]|[说說]好", re.IGNORECASE)
+_ANNOUNCES = re.compile(
+    r"\b(?:we(?:'ve| have) decided|the decision is)\b|(?:[会會][议議]|我[们們])[决決][定议議]", re.I
+)
 _EARLIER = re.compile(
     r"\b(?:(?:last|previous) (?:time|week|month|year|meeting|call)|previously|originally|ago)\b|[?？]$"
     r"|上一?次|上[周週个個]|[当當][时時]",
@@ -73,7 +76,9 @@ _OUTCOME = re.compile(
 )
 _SECONDED = re.compile(r"\bsecond(?:ed)? (?:by|from)\b|附[议議]", re.IGNORECASE)
 _MOVING = re.compile(
-    r"\b(?:motions?|move[sd]?|chair|approv\w+|adopt\w*|resolution|ordinance|number|dash)\b|[动動][议議]", re.IGNORECASE
+    rf"\b(?:motions?|move[sd]?|chair|approv\w+|adopt\w*|resolution|ordinance|pursuant|number|dash|{CARDINAL})\b"
+    r"|[动動][议議]",
+    re.IGNORECASE,
 )
 _CHANGES_MOTION = re.compile(
     r"\b(?:move[sd]?|motion)\b[^.?!]{0,25}\b(?:to|we|for) "
@@ -91,6 +96,10 @@ def is_unsure(text: str) -> bool:
 def recalls_decision(text: str) -> bool:
     """Whether it reports what was decided on another day, or asks what was."""
     return _DECIDED.search(text) is not None and _EARLIER.search(text) is not None
+
+
+def announces_decision(text: str) -> bool:
+    return _ANNOUNCES.search(text) is not None
 
 
 def takes_on_work(text: str) -> bool:
@@ -135,6 +144,11 @@ def reports_done(text: str) -> bool:
 def names_outcome(text: str) -> bool:
     """Of a vote. One member's "aye" does not."""
     return _OUTCOME.search(text) is not None
+
+
+def up_to_outcome(text: str) -> str:
+    found = _OUTCOME.search(text)
+    return text[: found.end()] if found else text
 
 
 def is_procedural(motion: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from minutestream.language.claims import DENIAL
 from minutestream.language.fillers import tidy, without_false_starts
 from minutestream.language.text import HAN, count_words, has_han, join, tokens
 from minutestream.language.vocabulary import FUNCTION_WORDS, content_words
@@ -12,11 +13,7 @@ DENIAL_REACH = 6  # words before a clause within which a denial may govern it
 CONDITION_REACH = 16
 
 _DENIAL = re.compile(
-    r"\b(?:not|never|no(?![,.!])|nobody|none|neither|nor|cannot|without|against|rather than|instead of|doubt|unable"
-    r"|\w+n['’]t|(?:do|does|did|is|are|wo|ca|could|would|should)nt)\b"
-    r"|(?<!是)(?<!能)(?<!可)(?<!要)(?<!会)(?<!會)(?<!对)(?<!對)不(?![过過然错錯同少管断斷]|好意思)|(?<!有)[没沒](?![问問]|[错錯]|[关關])"
-    r"|(?<![特分个個区區性类類级級识識])[别別](?![的人])|[无無][法需]|未(?![来來])|反[对對]|避免|禁止|拒[绝絕]",
-    re.IGNORECASE,
+    rf"{DENIAL.pattern}|\b(?:against|rather than|instead of|doubt|unable)\b|反[对對]|避免|禁止|拒[绝絕]", re.IGNORECASE
 )
 # "If you could send it" and "if that's okay" are manners, and set no condition.
 _CONDITION = re.compile(
@@ -80,7 +77,7 @@ def _is_within(text: str, found: re.Match[str], words: int) -> bool:
     return count_words(text[found.end() :]) <= words
 
 
-def is_idle(words: str, following: str) -> bool:
+def can_drop(words: str, following: str) -> bool:
     """Whether words inside a line can go. A denial, condition, hedge or number goes only if it is said again."""
     again = " ".join(tokens(following)[: 8 + len(tokens(words))])
     marks = (found[0] for pattern in (_DENIAL, _CONDITION, _HEDGE, _NUMBER) for found in pattern.finditer(words))

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from minutestream.models.drift import Places
 from minutestream.models.features import LOOK_BACK, turn_features
@@ -111,8 +112,8 @@ def sigmoid(logits: Vectors) -> Vectors:
     return np.asarray((np.tanh(logits / 2) + 1) / 2)  # tanh cannot overflow
 
 
-def softmax(logits: Sequence[float]) -> Vectors:
-    odds = np.exp(np.array(logits) - max(logits))
+def softmax(logits: ArrayLike) -> Vectors:
+    odds = np.exp(np.subtract(logits, np.max(logits)))
     return np.asarray(odds / odds.sum())
 
 

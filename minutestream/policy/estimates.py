@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
+from minutestream.models.network import softmax
 from minutestream.policy.policies import Policy
 from minutestream.policy.reward import CONTEXT, CORRECTION, HIT, LATENCY, SUCCESS, TOOL_ERROR
 from minutestream.policy.situation import Situation

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
+from minutestream.models.network import softmax
 from minutestream.models.vectors import Vectors
 from minutestream.policy.routes import ASK_BACK
 from minutestream.policy.situation import Situation

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
-from scipy.special import softmax
 
 from minutestream.errors import InputError
+from minutestream.models.network import softmax
 from minutestream.models.vectors import Vectors
 from minutestream.policy.routes import parts_of
 from minutestream.policy.situation import BUCKETS, Signs, Situation, pack_names, unpack_names

@@ -10,7 +10,6 @@ from minutestream.render.json import as_json
 from minutestream.render.markdown import as_markdown
 from minutestream.render.minutes import Minutes
 from minutestream.render.page import page_of
-from minutestream.render.word import as_docx
 
 Format = Literal["md", "json", "docx", "html"]
 
@@ -25,4 +24,6 @@ def render(minutes: Minutes, output_format: Format, language: Language | None = 
         case "html":
             return as_html(page_of(minutes, language)).encode()
         case "docx":
+            from minutestream.render.word import as_docx  # slow to import
+
             return as_docx(page_of(minutes, language))

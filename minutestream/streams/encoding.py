@@ -9,7 +9,7 @@ from minutestream.models.vectors import pack
 from minutestream.schemas.events import Event
 from minutestream.schemas.outputs import UtteranceEncoded, UtteranceRecorded, UtteranceRevised
 
-PORTION = 100  # sentences. The agents work on one portion while the next is encoded
+PORTION = 300  # sentences. The agents work on one portion while the next is encoded; a smaller one batches badly
 
 Worded = UtteranceRecorded | UtteranceRevised
 

@@ -1,6 +1,6 @@
 import pytest
 
-from minutestream.language.editing import as_line, as_title, is_idle, with_qualifiers, with_subject
+from minutestream.language.editing import as_line, as_title, can_drop, with_qualifiers, with_subject
 
 
 def widened(marked):
@@ -18,6 +18,10 @@ def widened(marked):
         ("If legal agrees, I'll |send the draft|.", "If legal agrees, I'll", ""),
         ("We |replace the boiler|, if the landlord pays half. Okay?", "", ", if the landlord pays half"),
         ("|ship on monday| unless the tests fail", "", "unless the tests fail"),
+        ("it wasnt agreed to |renew the lease|", "it wasnt agreed to", ""),
+        ("Nothing says |we ship on Monday|.", "Nothing says", ""),
+        ("我不同意|续签合同|。", "我不同意", ""),
+        ("就是不|续签合同|。", "就是不", ""),
         ("我们不会|续签合同|。", "我们不会", ""),
         ("如果法务同意，我就|把合同寄出去|。", "如果法务同意，我就", ""),
         ("|下周上线|，前提是测试通过。", "", "，前提是测试通过"),
@@ -42,8 +46,8 @@ def test_a_clause_takes_its_denial_and_its_condition_along(marked, before, after
         ("暂时不", "上线", False),
     ],
 )
-def test_only_idle_words_leave_a_line(words, following, can_go):
-    assert is_idle(words, following) is can_go
+def test_only_fillers_leave_a_line(words, following, can_go):
+    assert can_drop(words, following) is can_go
 
 
 @pytest.mark.parametrize(

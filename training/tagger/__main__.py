@@ -4,22 +4,26 @@ import argparse
 import random
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
 from minutestream.models.encoder import Encoder
 from minutestream.models.tagger.onnx_tagger import FOLDER
-from training.tagger import corpus, ratings
+from training.tagger import corpus
 from training.tagger.augment import varied
 from training.tagger.corpus import Meeting
 from training.tagger.export import export
 from training.tagger.fit import Epoch, average, fit
 from training.tagger.network import Network
+from training.tagger.ratings import rated_lines, with_and_without_subjects
 from training.tagger.targets import Example, Targets
 
 LAYERS = range(6)
-TIDY_SHARE = 0.3  # of the tidy talk in an epoch of real meetings, so that it is not forgotten
+RATE, AVERAGED = 2.2e-4, 2
+RATED_SHARE = 0.5  # of the rated lines in an epoch
+TIDY_SHARE = 0.5  # of the tidy talk in an epoch of real meetings, so that it is not forgotten
 SHORT = 16  # utterances
 
 
@@ -37,30 +41,33 @@ def main() -> None:
         targets = (Targets(meeting, varied(meeting, chance), table.tokenizer) for meeting in meetings)
         return [example for each in targets for example in each.examples(chance)]
 
-    def rated() -> list[Example]:
-        return list(ratings.rated_lines([*calls, *halting, *tidy], table.tokenizer))
+    def some_tidy(chance: random.Random) -> list[Meeting]:
+        return chance.sample(tidy, round(TIDY_SHARE * len(tidy)))
 
     def invented(chance: random.Random) -> list[Example]:
         return windows([*tidy, *halting], chance)
 
     def real(chance: random.Random) -> list[Example]:
-        return windows([*calls, *halting, *chance.sample(tidy, round(TIDY_SHARE * len(tidy)))], chance)
+        return windows([*calls, *halting, *some_tidy(chance)], chance)
 
-    def real_and_rated(chance: random.Random) -> list[Example]:
-        return [*real(chance), *rated()]
+    def reviewed(share: slice) -> Epoch:
+        """Finding items soon gains no more from the real meetings, but owners, wording and the checks still do."""
 
-    def balanced(half: int) -> Epoch:
-        """Finding items gains no more from the real meetings, but owners, wording and the check of lines still do."""
-        short = [meeting for meeting in halting if len(meeting.utterances) <= SHORT]
-        return lambda chance: [*windows([*calls[half::2], *halting, *short, *short, *tidy], chance), *rated()]
+        def examples(chance: random.Random) -> list[Example]:
+            real, invented = corpus.with_reviews(calls, "reviews.jsonl"), [*halting, *tidy]
+            short = [meeting for meeting in halting if len(meeting.utterances) <= SHORT]
+            paired = [replace(meeting, reviews=list(with_and_without_subjects(meeting))) for meeting in invented]
+            rated = [*real, *paired, *corpus.with_reviews([*calls, *invented], "ratings.jsonl")]
+            lines = [line for line in rated_lines(rated, table.tokenizer) if chance.random() < RATED_SHARE]
+            return [*windows([*real[share], *halting, *short, *some_tidy(chance)], chance), *lines]
+
+        return examples
 
     torch.manual_seed(0)
     network = Network(table.folder, LAYERS)
-    first = fit(
-        network, [invented, real, real, real_and_rated, real_and_rated], arguments.checkpoints / "first.pt", 2.2e-4
-    )
-    second = fit(network, [balanced(0), balanced(1), balanced(0)], arguments.checkpoints / "second.pt", 1.5e-4)
-    average(network, [first[3], *second, second[-1]])
+    whole, even, odd = (reviewed(share) for share in (slice(None), slice(0, None, 2), slice(1, None, 2)))
+    epochs = fit(network, [invented, real, whole, even, odd], arguments.checkpoints / "tagger.pt", RATE)
+    average(network, epochs[-AVERAGED:])
     export(network, arguments.out)
 
 

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -42,6 +42,15 @@ class Label:
     subject: list[Span] = field(default_factory=list)
 
 
+class Review(NamedTuple):
+    """A reader's mark for a line that an earlier tagger wrote."""
+
+    kind: LineKind
+    mark: Literal["send", "edit", "unclear", "junk", "false"]
+    words: list[Span]
+    subject: list[Span]
+
+
 @dataclass
 class Topic:
     start: int
@@ -58,6 +67,8 @@ class Meeting:
     topics: list[Topic]
     labels: dict[str, Label]
     dropped: list[int] = field(default_factory=list)  # utterances whose proposal or request came to nothing
+    misleading: list[int] = field(default_factory=list)  # utterances that would be false if they were quoted alone
+    reviews: list[Review] = field(default_factory=list)
 
     @cached_property
     def text(self) -> str:
@@ -100,12 +111,23 @@ def halting_talk() -> list[Meeting]:
     return meetings
 
 
+def with_reviews(meetings: Sequence[Meeting], file: str) -> list[Meeting]:
+    rows = map(json.loads, (TRAINING / "labels" / file).read_text("utf-8").splitlines())
+    lines = {row["meeting"]: row["lines"] for row in rows}
+
+    def reviews(meeting: Meeting) -> Iterator[Review]:
+        for kind, mark, words, subject in lines.get(meeting.name, ()):
+            yield Review(kind, mark, meeting.spans(words), meeting.spans(subject))
+
+    return [replace(meeting, reviews=list(reviews(meeting))) for meeting in meetings]
+
+
 def _talks(folder: str) -> Iterator[Talk]:
     return (talk for path in sorted((TRAINING / folder).glob("*.txt")) for talk in read_talks(path))
 
 
 def _copied(meeting: Meeting, line: str, within: Span) -> list[Span]:
-    """The shortest stretch that has the line's words in order, and of equals the last. A span for each word."""
+    """The shortest stretch that has the line's words in order, and of equals the last. A span for each run."""
     wanted, said = _WORD.findall(line.lower()), list(_WORD.finditer(meeting.text, *within))
     best: list[int] = []
     for last in (place for place, word in enumerate(said) if [word[0].lower()] == wanted[-1:]):
@@ -115,7 +137,8 @@ def _copied(meeting: Meeting, line: str, within: Span) -> list[Span]:
                 places.append(place)
         if len(places) == len(wanted) and (not best or places[0] - places[-1] <= best[0] - best[-1]):
             best = places
-    return [said[place].span() for place in reversed(best)]
+    runs = (list(run) for _, run in groupby(enumerate(reversed(best)), lambda pair: pair[1] - pair[0]))
+    return [(said[run[0][1]].start(), said[run[-1][1]].end()) for run in runs]
 
 
 def _with_edit_targets(meetings: list[Meeting], path: Path) -> list[Meeting]:
@@ -164,4 +187,4 @@ def _from_talk(talk: Talk, source: Source) -> Meeting:
             label.reverses = bool(cells)
     utterances = [Utterance(line.speaker, line.text) for line in talk.lines]
     topics = [Topic(topic.start, topic.title) for topic in talk.topics]
-    return Meeting(talk.id, source, talk.language, utterances, topics, labels, tagged("no-d", "no-t"))
+    return Meeting(talk.id, source, talk.language, utterances, topics, labels, tagged("no-d", "no-t"), tagged("no-p"))

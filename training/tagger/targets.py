@@ -17,10 +17,12 @@ from minutestream.models.tagger.tokens import MOST_TOKENS, Indexes, Window, fitt
 from minutestream.models.vectors import Vectors
 from minutestream.schemas.tags import LineKind
 from training.tagger.augment import Written
-from training.tagger.corpus import Label, Meeting, Span
+from training.tagger.corpus import Label, Meeting, Review, Span
 
 OPTIONAL = 0.7  # the target for an item that minute-takers would differ on
 RESTATED = 0.6  # the share of a label's target that its other statements get
+UNLABELLED = 0.45  # the target for an item that the labels lack, and that a reviewer would keep
+SUBJECT_REACH = 300  # characters
 NEAR = 6  # utterances within which an owner or a deadline must be said
 SHORT_WINDOWS = 0.15  # their share; a short meeting is one short window
 SHORT_MEETING = 25  # sentences
@@ -68,6 +70,8 @@ class Targets:
             self._mark_surroundings(label)
         for label in meeting.labels.values():
             self._mark_statements(label)
+        for review in meeting.reviews:
+            self._mark_review(review)
 
     def examples(self, chance: random.Random) -> Iterator[Example]:
         """Windows that cover the meeting once, cut at other places each time."""
@@ -96,13 +100,16 @@ class Targets:
     def _mark_background(self) -> None:
         """Whatever a source does not label is left out of the loss."""
         source, weights = self._meeting.source, self._sentences[:, :, 1]
-        weights[:, : Tag.READS_ALONE] = 1
+        weights[:, : Tag.WORTH_NOTING] = 1
         if source == "talk":
             weights[:, Tag.POINT] = 0
         if source == "calls":
             weights[:, [Tag.HANDS_OVER, Tag.DROPPED]] = 0.1, 0
         weights[:, Tag.REVERSES] = 0
         self._sentences[self._in(self._meeting.dropped), Tag.DROPPED, 0] = 1
+        for utterance in self._meeting.misleading:
+            by_length = sorted(self._in([utterance]), key=lambda place: len(self._all.sentences[place].tokens))
+            self._sentences[by_length[-1:], Tag.MISLEADS] = 1, 1
 
     def _mark_topics(self) -> None:
         topics = self._meeting.topics
@@ -136,7 +143,9 @@ class Targets:
 
     def _mark_statements(self, label: Label) -> None:
         tag, target = KINDS.index(label.kind), OPTIONAL if label.is_optional else 1.0
-        statements = [found for place in label.utterances[:3] if (found := self._saying(label, place)) is not None]
+        statements = [
+            found for place in label.utterances[:3] if (found := self._closest_sentence(label, place)) is not None
+        ]
         words = self._covering(label.words)
         counts = np.bincount(self._all.sentence_of[words], minlength=1)
         if not (len(words) or statements):
@@ -147,29 +156,52 @@ class Targets:
         for sentence in others:
             self._sentences[sentence, tag] = max(self._sentences[sentence, tag, 0], RESTATED * target), 0.6
         self._sentences[main, tag] = target, 1.5
+        if label.kind == "point" and self._meeting.source == "halting":
+            self._sentences[main, [Tag.WORTH_NOTING, Tag.MISLEADS]] = (1, 0.3), (0, 1)
         if label.kind == "decision" and self._meeting.source != "calls":
             self._sentences[main, Tag.REVERSES] = label.reverses, 1
         elif label.kind == "decision":
             self._sentences[main, Tag.REVERSES] = 0, 0.3
-        pointers = self._wording(label, words) | self._assignment(label, main, label.handovers)
+        pointers = self._wording(words, label.subject) | self._assignment(label, main, label.handovers)
         self._pointed.append(Pointed(main, label.kind, pointers))
         for place in label.handovers[-1:]:
-            if (handover := self._saying(label, place)) is not None:
+            if (handover := self._closest_sentence(label, place)) is not None:
                 self._sentences[handover, Tag.HANDS_OVER] = 1, 1.5
                 self._pointed.append(Pointed(handover, "task", self._assignment(label, handover, ())))
 
-    def _wording(self, label: Label, words: Indexes) -> dict[Pointer, list[int]]:
+    def _mark_review(self, review: Review) -> None:
+        """The labels have only a meeting's best lines. A review also tells the fair from the junk and the false."""
+        if not len(words := self._covering(review.words)):
+            return
+        sentence = int(np.bincount(self._all.sentence_of[words]).argmax())
+        targets, tag = self._sentences[sentence], KINDS.index(review.kind)
+        is_sound = review.mark not in ("junk", "false")
+        if review.kind == "point":
+            targets[[Tag.WORTH_NOTING, Tag.MISLEADS]] = (is_sound, 1), (review.mark == "false", 1)
+        elif targets[tag, 0] == 0:
+            targets[tag] = UNLABELLED * is_sound, 1
+        if review.kind in ("decision", "task"):
+            targets[Tag.DROPPED] = review.mark == "false", 1
+        is_pointed = any(line.sentence == sentence and line.kind == review.kind for line in self._pointed)
+        if review.mark in ("send", "edit") and not is_pointed:
+            self._pointed.append(Pointed(sentence, review.kind, self._wording(words, review.subject)))
+
+    def _wording(self, words: Indexes, subject: Sequence[Span]) -> dict[Pointer, list[int]]:
         if not len(words):
             return {}
         between = words[0] + np.flatnonzero(self._is_word[words[0] : words[-1] + 1])
         self._tokens[between, Tag.KEEP] = 0, 1
         self._tokens[words, Tag.KEEP, 0] = 1
-        subject = self._covering(label.subject).tolist()
+        # Any mention of the subject is as good as the one that was labelled.
+        phrase = (subject[0][0], subject[-1][1]) if subject else (0, 0)
+        within = (max(0, phrase[0] - SUBJECT_REACH), int(self._starts[words[0]]))
+        others = self._found(self._meeting.text[slice(*phrase)], within) if subject else []
+        mentions = [tokens for span in (phrase, *others) if len(tokens := self._covering([span]))]
         return {
             Pointer.START: [int(words[0])],
             Pointer.END: [int(words[-1])],
-            Pointer.SUBJECT_START: subject[:1],
-            Pointer.SUBJECT_END: subject[-1:],
+            Pointer.SUBJECT_START: sorted({int(tokens[0]) for tokens in mentions}),
+            Pointer.SUBJECT_END: sorted({int(tokens[-1]) for tokens in mentions}),
         }
 
     def _assignment(self, label: Label, sentence: int, handovers: Sequence[int]) -> dict[Pointer, list[int]]:
@@ -198,7 +230,7 @@ class Targets:
             start += found.end()
         return spoken + named
 
-    def _saying(self, label: Label, utterance: int) -> int | None:
+    def _closest_sentence(self, label: Label, utterance: int) -> int | None:
         """The sentence of an utterance that shares most words with the label."""
 
         def shared(sentence: int) -> tuple[int, int]:

@@ -21,8 +21,8 @@ from minutestream.schemas.outputs import (
 from minutestream.schemas.tags import LineKind, TaggedLine
 
 # The likelihood from which a line is printed, if it also reads alone. Under it, a decision or a task is suggested.
-LISTED: dict[LineKind, float] = {"decision": 0.55, "task": 0.5, "question": 0.5}
-CLEAR, CLEAR_IF_SURE, SURE = 0.42, 0.3, 0.8  # the check of clarity is harsh on short, plain lines
+LISTED: dict[LineKind, float] = {"decision": 0.6, "task": 0.55, "question": 0.5}
+CLEAR, CLEAR_IF_SURE, SURE = 0.43, 0.25, 0.93  # the check of clarity is harsh on short, plain lines
 SUGGESTED = 0.05
 
 NEAR = 3  # utterances within which a second statement is usually about the same thing
@@ -43,12 +43,12 @@ class _Match(NamedTuple):
 
 def derive(heads: Heads, lines: Sequence[TaggedLine], ledger: Ledger, notes: Notes) -> Iterator[Record]:
     """Each record that one stride's lines add or revise. It is also put in the ledger."""
-    clerk = _Clerk(heads, ledger, notes)
+    recorder = _Recorder(heads, ledger, notes)
     # Speech has items before its tags only where they were stored without tags, or a person added them.
     taken = {item.sentences[0].utterance.id for item in ledger.items.values() if item.sentences}
     items = [line for line in lines if (line.kind in LISTED or line.kind == "vote") and line.utterances[0] not in taken]
     for line in (line for line in items if not any(_says_better(other, line, notes) for other in items)):
-        for record in clerk.records(line):
+        for record in recorder.records(line):
             before = ledger.items.get(record.id)
             for change in revised(before.record, with_edits_of(before.record, record)) if before else [record]:
                 ledger.put(notes.item_of(change))
@@ -61,7 +61,7 @@ def _says_better(other: TaggedLine, line: TaggedLine, notes: Notes) -> bool:
     is_near = abs(notes.position_of(other) - notes.position_of(line)) <= NEAR
     is_other_work = None not in (line.owner, other.owner) and line.owner != other.owner
     is_same = is_near and not is_other_work and overlap(line.text, other.text) >= SAME_WORDS
-    return is_same and (_is_listed(other), _worth(other)) > (_is_listed(line), _worth(line))
+    return is_same and (_is_listed(other), _score(other)) > (_is_listed(line), _score(line))
 
 
 def _is_listed(line: TaggedLine) -> bool:
@@ -69,11 +69,11 @@ def _is_listed(line: TaggedLine) -> bool:
     return line.likelihood >= LISTED[line.kind] and line.clarity >= least and bool(content_words(line.text))
 
 
-def _worth(line: TaggedLine) -> float:
+def _score(line: TaggedLine) -> float:
     return round(line.likelihood * (1 + line.clarity) / 2, 3)
 
 
-class _Clerk:
+class _Recorder:
     def __init__(self, heads: Heads, ledger: Ledger, notes: Notes) -> None:
         self._heads, self._ledger, self._notes = heads, ledger, notes
 
@@ -121,7 +121,7 @@ class _Clerk:
     def _suggested(self, line: TaggedLine) -> SuggestionRecorded:
         kind: SuggestionKind = "task" if line.kind == "task" else "decision"
         name, owner = self._ledger.next_id(SuggestionRecorded), self._owner(line)
-        return SuggestionRecorded(name, 1, kind, line.text, _worth(line), owner, line.due_text, *self._source(line))
+        return SuggestionRecorded(name, 1, kind, line.text, _score(line), owner, line.due_text, *self._source(line))
 
     def _decision(self, line: TaggedLine) -> Iterator[DecisionRecorded]:
         standing = [item for item in self._ledger.of(DecisionRecorded) if item.record.status == "standing"]
@@ -186,7 +186,7 @@ class _Clerk:
         return max(matches, key=lambda match: (match.is_same, match.link), default=None)
 
     def _links(self, line: TaggedLine, items: Sequence[Item[Kind]]) -> list[float]:
-        said, lead = self._notes.talk.saying(self._notes.talk.utterance(line.utterances[0]), line.text)
+        said, lead = self._notes.talk.closest_sentence(self._notes.talk.utterance(line.utterances[0]), line.text)
         stated = [Stated(item.sentences, item.lead, getattr(item.record, "owner", None)) for item in items]
         return self._heads.links(said[0], lead, stated) if said else [0.0] * len(items)
 

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from minutestream.models.network import sigmoid
 from minutestream.models.tagger.decoding import Decoder
 from minutestream.models.tagger.outputs import Tag, segment_of
+from minutestream.models.tagger.predictions import Predictions
 from minutestream.models.tagger.protocol import Passage
 from minutestream.models.tagger.tokens import (
     MOST_TOKENS,
@@ -45,11 +46,11 @@ class OnnxTagger:
         lines: list[TaggedLine] = []
         for window, wanted in _windows(sentences, stride):
             outputs = self._outputs([token.id for token in window.tokens], window.speaker_of, window.sentence_of)
-            weights = _load(self._folder).weights
-            decoder = Decoder(window, outputs, weights, utterances, passage.speakers, self.clarity)
-            lines += decoder.lines(wanted)
+            predictions = Predictions(window, outputs, _load(self._folder).weights, utterances)
+            lines += Decoder(predictions, passage.speakers, self.clarity).lines(wanted)
             for sentence in wanted:
-                starts.setdefault(window.sentences[sentence].utterance, decoder.topic_start(sentence))
+                start = float(predictions.sentence_logits[sentence, Tag.TOPIC_START])
+                starts.setdefault(window.sentences[sentence].utterance, start)
         odds = tuple(round(starts.get(place, NO_START), 2) for place in stride)
         return SpeechTagged(passage.stride[0].position, passage.stride[-1].position, odds, tuple(lines))
 

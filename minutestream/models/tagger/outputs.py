@@ -29,11 +29,14 @@ class Tag(IntEnum):
     REVERSES = 10
     DROPPED = 11  # a proposal or a request that comes to nothing
     TOPIC_START = 12
-    READS_ALONE = 13  # of a finished line
-    KEEP = 14
-    TITLE_WORD = 15
-    TITLE_START = 16
-    TITLE_END = 17
+    # The next two are auxiliary targets. Tagging does not read them.
+    WORTH_NOTING = 13  # of a likely key point: a reader of the whole talk would keep it
+    MISLEADS = 14  # of a likely key point: it is quoted, imagined or corrected later, so alone it would be false
+    READS_ALONE = 15  # of a finished line
+    KEEP = 16
+    TITLE_WORD = 17
+    TITLE_START = 18
+    TITLE_END = 19
 
 
 class Pointer(IntEnum):

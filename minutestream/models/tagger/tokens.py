@@ -22,6 +22,7 @@ MOST_SENTENCE_TOKENS = 96
 MOST_TOKENS = 480
 # For each head of attention, its penalty for earlier sentences and for later ones.
 SLOPES = ((4, 4), (1, 6), (6, 1), (0.5, 0.5), (4, 4), (2, 6), (6, 2), (0.3, 6), (4, 4), (1.5, 6), (6, 1.5), (2, 2))
+MOST_PENALTY = 18  # more would give denormal numbers, on which a CPU is slow
 
 
 class Speech(Protocol):
@@ -120,7 +121,7 @@ def attention_bias(sentence_of: Indexes) -> NDArray[np.float32]:
     back, ahead = np.array(SLOPES, np.float32).T[:, :, None, None]
     penalties = -np.where(steps < 0, back, ahead) * np.sqrt(np.abs(steps), dtype=np.float32)
     sizes = np.bincount(sentence_of)
-    return np.asarray(penalties.repeat(sizes, 2).repeat(sizes, 1))
+    return np.asarray(penalties.clip(min=-MOST_PENALTY).repeat(sizes, 2).repeat(sizes, 1))
 
 
 def fitting(sentences: Sequence[TokenizedSentence], most_tokens: int) -> int:

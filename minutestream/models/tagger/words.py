@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from minutestream.language.fillers import blank_noise_marks
@@ -64,6 +65,13 @@ class Words:
         scores = starts[firsts, None] * ends[lasts] * (0.0 if within_sentence else CROSSING) ** crossed
         row, step = divmod(int(scores.argmax()), longest)
         return range(int(firsts[row]), int(lasts[row, step]) + 1), float(scores.max())
+
+    def mentions(self, span: range) -> list[range]:
+        """Each place in the window where the span's words are said, its own included."""
+        ids = np.array([token.id for token in self._window.tokens])
+        firsts = np.flatnonzero((sliding_window_view(ids, len(span)) == ids[span]).all(axis=1)).tolist()
+        same = (range(first, first + len(span)) for first in firsts)
+        return [other for other in same if other == span or (self._can_start[other[0]] and self._can_end[other[-1]])]
 
     def turn_of(self, sentence: int) -> Flags:
         """For each token, whether it is in the same turn as the sentence."""
