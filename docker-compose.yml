@@ -38,6 +38,7 @@ services:
     environment:
       CLICKHOUSE_DB: minutestream
       CLICKHOUSE_USER: worker
+      CLICKHOUSE_DEFAULT_ACCESS_MANAGEMENT: 1  # so that it may create analysts and their row policies
       CLICKHOUSE_PASSWORD: ${WORKER_PASSWORD:?set WORKER_PASSWORD in .env}
       ANALYST_PASSWORD: ${ANALYST_PASSWORD:?set ANALYST_PASSWORD in .env}
     ulimits:
@@ -45,6 +46,7 @@ services:
     volumes:
       - clickhouse:/var/lib/clickhouse
       - ./deploy/analyst.xml:/etc/clickhouse-server/users.d/analyst.xml:ro
+      - ./deploy/logs.xml:/etc/clickhouse-server/config.d/logs.xml:ro
     healthcheck:
       # By its name, since the server that sets the database up listens on loopback alone.
       test: [CMD, wget, --quiet, --output-document=/dev/null, "http://clickhouse:8123/ping"]

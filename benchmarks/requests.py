@@ -63,9 +63,10 @@ def outcome(case: dict[str, Any], reading: Reading) -> str:
         return (
             "right" if not wanted else OUTCOMES[2] if is_meant and "service=" in reading.unclear.form else "asked back"
         )
+    waits = reading.doubts or reading.is_guess
     if is_meant and sent == to:
-        return OUTCOMES[1] if reading.doubts and sent else "right"
-    return "wrong read" if not sent else "wrong plan shown" if reading.doubts else "wrong write"
+        return OUTCOMES[1] if waits and sent else "right"
+    return "wrong read" if not sent else "wrong plan shown" if waits else "wrong write"
 
 
 def main() -> None:

@@ -4,6 +4,7 @@
         <analyst>
             <readonly>2</readonly>
             <allow_ddl>0</allow_ddl>
+            <log_queries>0</log_queries>
         </analyst>
     </profiles>
     <users>

@@ -13,6 +13,10 @@ class NotFoundError(InputError):
     """There is no such thing, or none that this user may see."""
 
 
+class ConflictError(InputError):
+    """What was to be changed is no longer as the user saw it."""
+
+
 class ForbiddenError(InputError):
     """The user's role does not allow it."""
 

@@ -18,6 +18,15 @@ class _Owned(_Table):
     tenant: str | None = None  # None: the tenant setting of the process that acts
 
 
+class OAuth(_Table):
+    """An application that gets its token by the client credentials flow. The scope is Microsoft 365's by default."""
+
+    token_url: HttpUrl
+    client_id: str = Field(min_length=1)
+    secret_variable: str = Field(min_length=1)
+    scope: str = "https://outlook.office365.com/.default"
+
+
 class Smtp(_Table):
     host: str = Field(min_length=1)
     port: int = Field(default=587, ge=1, le=65535)
@@ -26,6 +35,7 @@ class Smtp(_Table):
     ca_file: FilePath | None = None
     user: str | None = None
     password_variable: str | None = None
+    oauth: OAuth | None = None
 
 
 class Channel(_Owned):

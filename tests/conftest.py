@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +21,8 @@ from tools.clickhouse_front import Front
 # These go first, so that no process is left with one of them at the end.
 LONGEST = {f"test_{name}" for name in "crashes processes erasure series leaks guard feedback page llama_server".split()}
 
+_STATE = tempfile.TemporaryDirectory()  # for the lists of revocations, also of fixtures that outlast a test
+os.environ["XDG_STATE_HOME"] = _STATE.name
 quieten_libraries()  # as the product does, before a test of training imports them
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

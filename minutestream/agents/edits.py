@@ -8,12 +8,12 @@ from minutestream.agents.ledger import Entry, revised, with_due_date
 from minutestream.agents.notes import Notes
 from minutestream.errors import InputError
 from minutestream.language.deadlines import resolve
-from minutestream.language.names import is_same_name
 from minutestream.schemas.corrections import (
     Correction,
     ItemAdded,
     ItemEdited,
     ItemRemoved,
+    ItemRestored,
     SpeakerRenamed,
     SuggestionAccepted,
 )
@@ -28,7 +28,7 @@ from minutestream.schemas.outputs import (
     TopicSummarised,
 )
 
-Verdict = Literal["accepted", "dismissed"]
+Verdict = Literal["open", "accepted", "dismissed"]
 
 
 def decide(state: Notes, correction: Correction) -> list[Output]:
@@ -44,6 +44,10 @@ def decide(state: Notes, correction: Correction) -> list[Output]:
             return list(_settled(_suggestion(state, name, "dismissed"), "dismissed"))
         case ItemRemoved(item=name) if name not in state.removed:
             return [*_standing_again(state, name), ItemWithdrawn(name, _item(state, name).revision + 1)]
+        case ItemRestored(item=name) if name.startswith("S"):
+            return list(_settled(_suggestion(state, name, "open"), "open"))
+        case ItemRestored(item=name):
+            return list(_restored(state, name))
         case SpeakerRenamed():
             return list(_owners_renamed(state, correction))
     return []
@@ -62,7 +66,7 @@ def _suggestion(state: Notes, name: str, status: Verdict) -> SuggestionRecorded:
     record = state.ledger.items[name].record if name in state.ledger.items else None
     if not isinstance(record, SuggestionRecorded) or record.status == "withdrawn":
         raise InputError(f"meeting {state.meeting!r} has no suggestion {name!r}.")
-    if record.status == "accepted" and status == "dismissed":
+    if record.status == "accepted" and status != "accepted":
         raise InputError(f"{name} was accepted. Remove the decision or task that it became.")
     return record
 
@@ -123,6 +127,24 @@ def _added(state: Notes, added: ItemAdded) -> list[Output]:
     return [] if any(replace(known, id=record.id, revision=1) == record for known in standing) else [record]
 
 
+def _restored(state: Notes, name: str) -> Iterator[ItemRecorded]:
+    """It has missed the renames and the change of date since it was removed. Restoring twice changes nothing."""
+    if name not in state.removed:
+        _item(state, name)
+        return
+    record = state.ledger.items[name].record
+    assert isinstance(record, ItemRecorded)
+    speaker = next((said.speaker for said in state.cited(record.evidence)), None)
+    record = replace(record, revision=record.revision + 2, speaker=speaker)  # the withdrawal took one
+    if isinstance(record, ActionRecorded):
+        record = replace(record, owner=state.setting.called(record.owner))
+        record = record if "due_text" in record.edited else with_due_date(record, state.date)
+    yield record
+    for decision in (item.record for item in state.ledger.of(DecisionRecorded)):
+        if state.successors.get(decision.id) == name and "status" not in decision.edited:
+            yield from revised(decision, replace(decision, status="superseded", replaced_by=name))
+
+
 def _standing_again(state: Notes, removed: str) -> Iterator[DecisionRecorded]:
     for item in state.ledger.of(DecisionRecorded):
         if item.record.replaced_by == removed:
@@ -133,13 +155,25 @@ def _owners_renamed(state: Notes, renamed: SpeakerRenamed) -> Iterator[ActionRec
     records = (item.record for item in state.ledger.items.values())
     tasks = [record for record in records if isinstance(record, ActionRecorded | SuggestionRecorded)]
     known = [*state.talk.speakers, *(task.owner for task in tasks if task.owner)]
-    if not any(is_same_name(name, renamed.speaker) for name in known):
+    if renamed.speaker.casefold() not in map(str.casefold, known):
         spoken = {utterance.speaker for utterance in state.talk.utterances}  # the new name is already in the state
         present = (now for label, now in state.talk.speakers.items() if label != renamed.name or label in spoken)
         speakers = ", ".join(list(dict.fromkeys(present))[:20]) or "none"
         raise InputError(
             f"meeting {state.meeting!r} has no speaker or owner {renamed.speaker!r}. Speakers: {speakers}."
         )
+    former, _, is_split = state.talk.names.latest
+    others = set(state.talk.speakers.values()) - {former}
     for task in tasks:
-        if is_same_name(task.owner, renamed.speaker):
+        is_theirs = task.owner is not None and task.owner not in others and task.owner.casefold() == former.casefold()
+        if is_theirs and (not is_split or _leaves_in_split(state, task, renamed.name)):
             yield from revised(task, replace(task, owner=renamed.name))
+
+
+def _leaves_in_split(state: Notes, task: ActionRecorded | SuggestionRecorded, name: str) -> bool:
+    """It was that speaker's before the merge, or of the merged speakers only that one has a word in it."""
+    former, sources, _ = state.talk.names.latest
+    speaking = {state.talk.source_of(said) for said in state.cited(task.evidence) if said.speaker == former}
+    return name in state.former_owners[task.id] or (
+        bool(speaking) and speaking <= sources and "owner" not in task.edited
+    )

@@ -12,8 +12,11 @@ from minutestream.schemas.corrections import SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Body
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
 from minutestream.schemas.outputs import (
+    ActionRecorded,
+    DecisionRecorded,
     ItemRecorded,
     ItemWithdrawn,
+    SuggestionRecorded,
     TopicSummarised,
     UtteranceRecorded,
     UtteranceRevised,
@@ -35,6 +38,8 @@ class Notes:
     topics: dict[str, TopicSummarised] = field(default_factory=dict)
     ledger: Ledger = field(default_factory=Ledger)
     removed: set[str] = field(default_factory=set)  # by a person; they stay in the ledger, so that none comes back
+    former_owners: dict[str, set[str | None]] = field(default_factory=dict)  # by task, so that a merge can be undone
+    successors: dict[str, str] = field(default_factory=dict)  # by decision, the last one that replaced it
     corrected: int | None = None  # the position of the utterance that the latest input fixed
     has_revisions: bool = False
     worded: dict[str, str] = field(default_factory=dict)  # by a model: a digest of the evidence as it then stood
@@ -95,6 +100,11 @@ def evolve(state: Notes, event: Body) -> Notes:
 def _evolve_items(state: Notes, event: Body) -> None:
     if isinstance(event, Record):
         state.ledger.put(state.item_of(event))
+        state.removed.discard(event.id)
+        if isinstance(event, ActionRecorded | SuggestionRecorded):
+            state.former_owners.setdefault(event.id, set()).add(event.owner)
+        elif isinstance(event, DecisionRecorded) and event.replaced_by:
+            state.successors[event.id] = event.replaced_by
     elif isinstance(event, ItemWithdrawn) and event.is_by_hand:
         state.removed.add(event.id)
     elif isinstance(event, ItemWithdrawn):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from minutestream.language.names import Names
+from minutestream.language.names import Names, Source
 from minutestream.language.vocabulary import content_words
 from minutestream.models.links import LEAD
 from minutestream.models.sentence import Sentence, sentences_of
@@ -20,6 +20,7 @@ class Talk:
     names: Names = field(default_factory=Names)
     _encoded: dict[str, UtteranceEncoded] = field(default_factory=dict)  # packed, which takes far less memory
     _known_as: dict[str, str] = field(default_factory=dict)
+    _labels: dict[str, str] = field(default_factory=dict)  # the speaker of each line, as it came
 
     @property
     def speakers(self) -> Mapping[str, str]:
@@ -27,9 +28,11 @@ class Talk:
         return self._known_as
 
     def take(self, event: Body) -> None:
+        self.names.take(event)
         match event:
-            case SpeechReceived(speaker=str(label)) if label not in self._known_as:
-                self._known_as[label] = self.names.of(label) or label
+            case SpeechReceived(speaker=str(label)):
+                self._labels[event.line_id] = label
+                self._known_as.setdefault(label, self.names.of(label) or label)
             case UtteranceRecorded():
                 self.utterances.append(event)
                 self.positions |= dict.fromkeys(event.lines, event.position)
@@ -41,9 +44,14 @@ class Talk:
                 for name in event.utterances:
                     self._change(replace(self.utterance(name), speaker=event.speaker))
             case SpeakerRenamed():
-                self.names.rename(event)
-                self._known_as = {label: self.names.of(label) or label for label in self._known_as}
+                former, sources, is_split = self.names.latest
+                for label, name in self._known_as.items():
+                    if name == former and (Source(label) in sources or not is_split):
+                        self._known_as[label] = event.name
                 self._known_as[event.name] = event.name
+
+    def source_of(self, utterance: UtteranceRecorded) -> Source:
+        return self.names.source_of(utterance.lines, self._labels.get(utterance.id))
 
     def utterance(self, line: str) -> UtteranceRecorded:
         return self.utterances[self.positions[line]]

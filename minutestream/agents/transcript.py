@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from minutestream.agents.assembly import Waiting, next_utterance
 from minutestream.agents.clock import Clock
 from minutestream.errors import InputError
-from minutestream.language.names import Names, is_same_name
+from minutestream.language.names import Names
 from minutestream.language.text import count_words, join, tokens
 from minutestream.schemas.corrections import SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Body
@@ -41,6 +41,7 @@ class Transcript:
 
 
 def evolve(state: Transcript, event: Body) -> Transcript:
+    state.names.take(event)
     match event:
         case SpeechReceived():
             state.is_open = True
@@ -55,8 +56,6 @@ def evolve(state: Transcript, event: Body) -> Transcript:
         case UtterancesReattributed():
             for name in event.utterances:
                 _change(state, replace(state.recorded[name], speaker=event.speaker))
-        case SpeakerRenamed():
-            state.names.rename(event)
         case UtteranceCorrected():
             state.corrected.add(event.utterance)
         case FallbackChanged():
@@ -74,11 +73,17 @@ def decide(state: Transcript, event: Body) -> list[Output]:
             rest = _record(state, ending=True)
             return [*rest, TranscriptClosed(state.utterances + len(rest))]
         case SpeakerRenamed():
-            theirs = (u.id for u in state.recorded.values() if is_same_name(u.speaker, event.speaker))
+            theirs = (u.id for u in state.recorded.values() if _is_renamed(state, u))
             return [UtterancesReattributed(ids, event.name)] if (ids := tuple(dict.fromkeys(theirs))) else []
         case UtteranceCorrected():
             return _corrected(state, event)
     return []
+
+
+def _is_renamed(state: Transcript, utterance: UtteranceRecorded) -> bool:
+    former, sources, is_split = state.names.latest
+    source = state.names.source_of(utterance.lines, state.lines[utterance.id].speaker)
+    return utterance.speaker == former and (source in sources or not is_split)
 
 
 def same_words(one: SpeechReceived, other: SpeechReceived) -> bool:

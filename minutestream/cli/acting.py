@@ -165,7 +165,7 @@ def _reply_to(outcome: Outcome, request: ActionRequested) -> ActionRequested | N
     if status == "clarify" and (
         reply := typer.prompt(">", default="", show_default=False, prompt_suffix=" ", err=True).strip()
     ):
-        return run_lines.action({"request": reply, "continues": run, "dry_run": request.dry_run})
+        return run_lines.action({"request": reply, "continues": run, "dry_run": request.dry_run, "yes": request.yes})
     return None
 
 

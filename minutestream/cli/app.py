@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import socket
 import sys
 from typing import Annotated
 
@@ -17,7 +18,7 @@ from minutestream.cli.commands.route import route
 from minutestream.cli.commands.serve import doors
 from minutestream.cli.flags import SETTINGS_HELP, split_settings
 from minutestream.cli.terminal import REFUSED, Terminal
-from minutestream.errors import MinutestreamError
+from minutestream.errors import MinutestreamError, StoreError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -48,10 +49,15 @@ app.add_typer(operate)
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the heads' matrices are small, and idle threads spin
+    if sys.platform == "darwin":  # PyTorch and FAISS each bring an OpenMP, and with threads the two crash there
+        os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     # Starting makes a million objects that stay. Looking for garbage among them, then and at the exit, takes a second.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
+        if not hasattr(socket, "AF_UNIX"):
+            raise StoreError("minutestream needs Linux or macOS. On Windows, install and run it in WSL.")
         flags, arguments = split_settings(sys.argv[1:])
         app(arguments, prog_name="minutestream", obj=flags)
     except MinutestreamError as error:

@@ -40,7 +40,8 @@ def print_ids(flags: Flags, typed_meeting: str, *, of_utterances: bool) -> None:
     with open_service(load_settings(flags), Terminal()) as service:
         minutes = service.minutes(name_from("--meeting", typed_meeting) or "")
     said = {u.id: f"{u.speaker}: {u.text}" if u.speaker else u.text for u in minutes.utterances.values()}
-    _print(said if of_utterances else _entries(minutes))
+    removed = {item.id: f"removed | {item.text}" for item in minutes.removed}
+    _print(said if of_utterances else _entries(minutes) | removed)
 
 
 def print_suggestions(flags: Flags, typed_meeting: str) -> None:

@@ -52,7 +52,7 @@ def push_input(flags: Flags, request: Request) -> int:
                 [push_recording(service, recording, given, speed=request.speed, leave_open=request.leave_open)]
             )
         return 0
-    pipe = Pipe(cast(BufferedIOBase, sys.stdin.buffer), terminal.note)
+    pipe = Pipe(cast(BufferedIOBase, sys.stdin.buffer), terminal.note, settings.user)
     chunks: Iterable[list[Message]]
     if is_pipe:
         chunks = pipe.chunks(is_named=meeting is not None)

@@ -49,10 +49,10 @@ def print_tickets(flags: Flags, *, every: bool, is_json: bool) -> None:
     terminal.note("settle one with: minutestream review accept|reject TICKET" if tickets else "no change waits.")
 
 
-def give_verdicts(flags: Flags, tickets: list[str], verdict: str) -> None:
+def give_verdicts(flags: Flags, tickets: list[str], verdict: str, *, overrules: bool) -> None:
     verdicts = [memory_lines.verdict({"type": "a verdict", "ticket": name, "verdict": verdict}) for name in tickets]
     with open_service(load_settings(flags), Terminal()) as service:
-        output_lines(fact_lines(service.memory.review(verdicts), every=False))
+        output_lines(fact_lines(service.memory.review(verdicts, overrules=overrules), every=False))
 
 
 def give_note(flags: Flags, text: str, scope: str) -> None:

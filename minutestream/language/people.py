@@ -1,6 +1,7 @@
 """Who is meant by a name in speech. People say "Renée" or "晓棠", and the transcript says the whole name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
@@ -11,6 +12,7 @@ from minutestream.language.vocabulary import FUNCTION_WORDS, words_of
 _TITLES = "总|總|工|姐|哥|老师|老師|经理|經理|主任|师傅|師傅|医生|醫生"
 _ROLES = frozenset("speaker spk unknown guest room team manager project lead user chair dr mr mrs ms prof hon".split())
 NAME_CHARACTERS = 40
+MOST_NAMESAKES = 30  # a word that more people have in their names, such as "Guest", names none of them
 _FAMILIAR = re.compile(rf"[小老阿][{HAN}]|[{HAN}](?:{_TITLES})")
 _PROPER_NAME = re.compile(r"(?:(?:Dr|Mr|Mrs|Ms|Prof)\.? )?[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][a-zß-ÿ]+)?")
 # "Parents will need a letter" has a capital too.
@@ -37,7 +39,9 @@ def is_request(text: str) -> bool:
 
 def named_speaker(text: str, speakers: Mapping[str, str]) -> str | None:
     """The first person whom the text names, where the name fits only one. `speakers` gives each name's person."""
-    mentions = {speaker: found for speaker in speakers if (found := _called(speaker).search(text))}
+    mentions = {
+        speaker: found for speaker in possibly_named(text, speakers) if (found := _called(speaker).search(text))
+    }
     first = min((found.start() for found in mentions.values()), default=None)
     fitting = {speaker: len(found[0]) for speaker, found in mentions.items() if found.start() == first}
     longest = {speakers[speaker] for speaker, size in fitting.items() if size == max(fitting.values())}
@@ -46,34 +50,52 @@ def named_speaker(text: str, speakers: Mapping[str, str]) -> str | None:
 
 def mention_of(speaker: str, text: str) -> re.Match[str] | None:
     """Across meetings there are thousands of names, so a pattern is made only for one that the text could hold."""
-    lowered, pieces = text.lower(), re.findall(rf"[{HAN}]|[^\W{HAN}]+", speaker.lower()) or [""]
-    return _called(speaker).search(text) if any(piece in lowered for piece in pieces) else None
+    return None if _pieces(speaker).isdisjoint(_pieces(text)) else _called(speaker).search(text)
 
 
 def mentioned_speakers(text: str, speakers: Mapping[str, str]) -> tuple[str, ...]:
     """Everyone whom the text names. A whole name goes before a part that another person shares."""
-    named = []
-    for speaker in sorted(speakers, key=len, reverse=True):
-        text, found = (
-            re.subn(rf"(?<![A-Za-z])(?i:{re.escape(speaker)})(?![A-Za-z])", " ", text)
-            if len(speaker) > 4
-            else (text, 0)
-        )
-        named += [speakers[speaker]] * bool(found)
-    return tuple(dict.fromkeys([*named, *(speakers[name] for name in speakers if _called(name).search(text))]))
+    named, candidates = [], possibly_named(text, speakers)
+    for speaker in sorted((name for name in candidates if len(name) > 4), key=len, reverse=True):
+        text, found = re.subn(rf"(?<![A-Za-z])(?i:{re.escape(speaker)})(?![A-Za-z])", " ", text)
+        if found:
+            named.append(speakers[speaker])
+    return tuple(dict.fromkeys([*named, *(speakers[name] for name in candidates if _called(name).search(text))]))
 
 
 def without_mentions(text: str, speakers: Collection[str]) -> str:
-    for speaker in sorted(speakers, key=len, reverse=True):
+    for speaker in sorted(possibly_named(text, speakers), key=len, reverse=True):
         if mention_of(speaker, text):
             text = re.sub(rf"(?:{_called(speaker).pattern})(?:['’]s)?", " ", text)
     return text
 
 
+def possibly_named(text: str, speakers: Collection[str]) -> list[str]:
+    """Those who share a word with the text, in their own order. This keeps a meeting of hundreds quick."""
+    index = _by_piece(tuple(speakers))
+    return [name for _, name in sorted({entry for piece in _pieces(text) for entry in index.get(piece, ())})]
+
+
+@lru_cache(maxsize=64)
+def _by_piece(speakers: tuple[str, ...]) -> dict[str, list[tuple[int, str]]]:
+    index = defaultdict(list)
+    for entry in enumerate(speakers):
+        for piece in _pieces(entry[1]):
+            index[piece].append(entry)
+    return {piece: entries for piece, entries in index.items() if len(entries) <= MOST_NAMESAKES}
+
+
+@lru_cache(maxsize=16384)
+def _pieces(text: str) -> frozenset[str]:
+    return frozenset(re.findall(rf"[{HAN}]|\d+|[^\W\d_{HAN}]+", text.lower()))
+
+
 def person_at(text: str, start: int, speakers: Mapping[str, str]) -> str | None:
     """The speaker whose name begins there, or else the name as it is said: work is also given to the absent."""
     rest = text[start : start + NAME_CHARACTERS]
-    if speaker := named_speaker(rest, {name: speakers[name] for name in speakers if _is_first(name, rest)}):
+    if speaker := named_speaker(
+        rest, {name: speakers[name] for name in possibly_named(rest, speakers) if _is_first(name, rest)}
+    ):
         return speaker
     if found := _FAMILIAR.match(rest):
         return found[0]

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from minutestream.language.changes import cues_in, possible_names
-from minutestream.language.people import is_promise, is_request, mention_of
+from minutestream.language.people import is_promise, is_request, mention_of, possibly_named
 from minutestream.language.vocabulary import Lexicon
 from minutestream.models.acts import Acts
 from minutestream.models.sentence import Sentence
@@ -38,7 +38,9 @@ def heir_features(
     """For the people who speak or are named about there."""
     said, before, after = sentences[place], sentences[max(0, place - 2) : place], sentences[place + 1 : place + 3]
     near = [*before, said, *after]
-    names = {name: person for name, person in speakers.items() if any(_is_in(name, person, s) for s in near)}
+    speaking = {s.speaker for s in near}
+    named = {name for s in near for name in possibly_named(s.text, speakers) if mention_of(name, s.text)}
+    names = {name: person for name, person in speakers.items() if person in speaking or name in named}
     strangers = (name for name in possible_names(said.text) if not any(mention_of(known, name) for known in names))
     replier = next((p for p, s in enumerate(after, place + 1) if s.speaker != said.speaker), None)
     of_sentence = [acts[place].owns, acts[place].hands_over, is_promise(said.text), is_request(said.text)]
@@ -48,16 +50,12 @@ def heir_features(
     for name, person in {**{name: name for name in strangers}, **names}.items():
         is_speaker, replies = person == said.speaker, replier is not None and person == sentences[replier].speaker
         of_reply = [acts[replier].owns, acts[replier].accepts] if replier and replies else [0.0, 0.0]
-        named = [any(mention_of(name, s.text) for s in part) for part in (before[-1:], before, after[:1])]
+        mentioned = [any(mention_of(name, s.text) for s in part) for part in (before[-1:], before, after[:1])]
         spoke = [any(s.speaker == person for s in part) for part in (before[-1:], before, after)]
-        own = [is_speaker, replies, name not in names, *of_reply, *named, *spoke, *_how_named(name, said.text)]
+        own = [is_speaker, replies, name not in names, *of_reply, *mentioned, *spoke, *_how_named(name, said.text)]
         own += [(name not in names) * math.log1p(lexicon.get(name.lower(), (0,))[0]) / 2, said.text.startswith(name)]
         rows[person] = np.array([*own, *of_sentence, *(value * is_speaker for value in of_sentence)], np.float32)
     return rows
-
-
-def _is_in(name: str, person: str, sentence: Sentence) -> bool:
-    return sentence.speaker == person or mention_of(name, sentence.text) is not None
 
 
 def _how_named(name: str, text: str) -> list[bool]:

@@ -47,7 +47,7 @@ def plan_skill(reading: Reading, skill: Skill, request: str, scene: Scene, *, is
 
 def trigger_in(request: str, skill: Skill) -> str | None:
     """A trigger's words, in their order and close together, unless the request only speaks of what they name."""
-    text, patterns = plain(request), (GAP.join(map(_word, trigger.split())) for trigger in skill.triggers)
+    text, patterns = plain(request), map(_pattern, skill.triggers)
     found = next(filter(None, (re.search(pattern, text, re.IGNORECASE | re.ASCII) for pattern in patterns)), None)
     if found is None or has(_ONLY_NAMED, before := text[: found.start()]):
         return None
@@ -60,6 +60,12 @@ def is_to_be_sent(request: str, errand: Errand) -> bool:
         and has(SENDS, request)
         and not has(NOT_TO_SEND, request)
     )
+
+
+def _pattern(trigger: str) -> str:
+    """Each word is taken where it first comes. Trying every place would take exponential time."""
+    first, *rest = map(_word, trigger.split())
+    return first + "".join(f"(?>{GAP}{word})" for word in rest)
 
 
 def _word(word: str) -> str:

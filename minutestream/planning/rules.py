@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from minutestream.language.phrases import Phrase, listed
 from minutestream.planning import arguments
+from minutestream.planning.exact import is_exact
 from minutestream.planning.intents import (
     MAKES,
     MINUTES,
@@ -78,6 +79,9 @@ def read_request(request: str, scene: Scene) -> Reading:
         for intent, (text, is_after) in zip(intents, parts, strict=True):
             known = len(reading.steps)
             plan_part(reading, intent, text, before if is_after else [], _knowing_service(scene, request), request)
+            sends = any(step.tool == SEND for step in reading.steps[known:])
+            is_own = intent != "pass_on" or all(step.tool in (GENERATE, SEND) for step in reading.steps)
+            reading.is_guess |= sends and not intent.startswith("tool:") and not (is_own and is_exact(text, scene))
             before = [step.number for step in reading.steps[known:]]
     except UnclearError as error:
         reading.steps, reading.doubts, reading.unclear = [], [], error

@@ -45,6 +45,7 @@ class Reading:
     diagnoses: str | None = None  # the service, where that is what is asked
     doubts: list[str] = field(default_factory=list)  # why a person should look at the plan first
     unclear: UnclearError | None = None
+    is_guess: bool = False  # it sends something, and the request does not say exactly what or to whom
 
     def add(self, tool: str, arguments: Mapping[str, object], after: Sequence[int], **uses: int) -> int:
         given = {name: value for name, value in arguments.items() if value}

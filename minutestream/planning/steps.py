@@ -80,7 +80,11 @@ def _plan_errand(reading: Reading, intent: str, errand: Errand, after: list[int]
             raise UnclearError(
                 _WHAT_TEXT(scene.language), f"tell {', '.join(m.typed for m in errand.mentions)}: {HOLE}"
             )
-        source = next((s.uses.get("content", s.number) for s in reversed(reading.steps)), 0)
+        if (last := reading.steps[-1]).tool == SEND and not last.uses:  # "it" is the message, not its receipt
+            add_sends(reading, errand.recipients(), {"text": last.arguments.get("text")}, after)
+            reading.doubts.append(_AS_IT_STANDS(scene.language))
+            return
+        source = last.uses.get("content", last.number)
     elif not scene.meeting_names:
         raise UnclearError(WHICH_MEETING(scene.language))
     else:

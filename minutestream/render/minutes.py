@@ -8,7 +8,6 @@ from minutestream.language.names import Names
 from minutestream.language.text import Language, language_of
 from minutestream.render.labels import LABELS
 from minutestream.render.overview import overview_of
-from minutestream.schemas.corrections import SpeakerRenamed
 from minutestream.schemas.diagnoses import ServiceLinked, VerdictChanged
 from minutestream.schemas.events import MEETING_TYPES, Body, Event
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
@@ -50,6 +49,7 @@ class Minutes:
     service: str | None = None  # that the call is about
     verdicts: tuple[VerdictChanged, ...] = ()
     suggestions: tuple[SuggestionRecorded, ...] = ()  # the open ones, likeliest first
+    removed: tuple[ItemRecorded, ...] = ()  # by a person, who can restore them. No document shows them
 
     @property
     def overview(self) -> str:
@@ -77,6 +77,7 @@ class MinutesFold:
         self._in_topics = 0
         self.names = Names()
         self._items: dict[str, TopicSummarised | ItemRecorded | SuggestionRecorded] = {}
+        self._removed: dict[str, ItemRecorded] = {}
 
     @property
     def waiting(self) -> list[SpeechReceived]:
@@ -84,6 +85,7 @@ class MinutesFold:
         return list(self._waiting.values())
 
     def take(self, body: Body) -> None:
+        self.names.take(body)
         match body:
             case MeetingDescribed():
                 self.header = body.over(self.header)
@@ -92,13 +94,13 @@ class MinutesFold:
             case TopicSummarised() | DecisionRecorded() | ActionRecorded() | QuestionRecorded() | SuggestionRecorded():
                 self._items[body.id] = body
             case ItemWithdrawn():
-                del self._items[body.id]
+                withdrawn = self._items.pop(body.id)
+                if body.is_by_hand and isinstance(withdrawn, ItemRecorded):
+                    self._removed[body.id] = withdrawn
             case ServiceLinked():
                 self.service = body.service or None
             case VerdictChanged():
                 self.verdicts.append(body)
-            case SpeakerRenamed():
-                self.names.rename(body)
             case _:
                 self._take_speech(body)
 
@@ -119,7 +121,8 @@ class MinutesFold:
                 self.is_live, self._waiting = False, {}
 
     def minutes(self) -> Minutes:
-        said, items = list(self._utterances.values()), self._items.values()
+        said = list(self._utterances.values())
+        items = sorted(self._items.values(), key=lambda item: (len(item.id), item.id))  # a restored one has its place
         heard: list[UtteranceRecorded | SpeechReceived] = [*said, *self._waiting.values()]
         speakers = [*(u.speaker for u in said), *(self.names.of(line.speaker) for line in self._waiting.values())]
         language = language_of(" ".join(line.text for line in heard))
@@ -143,6 +146,7 @@ class MinutesFold:
             service=self.service,
             verdicts=tuple(self.verdicts),
             suggestions=tuple(item for item in likeliest if item.status == "open"),
+            removed=tuple(item for name, item in self._removed.items() if name not in self._items),
         )
 
     def _open_topic(self, topic_id: str, title: str, said: Sequence[UtteranceRecorded]) -> TopicSummarised | None:

@@ -19,10 +19,10 @@ def _blocks(page: Page) -> Iterator[list[str]]:
     decisions = [f"{n}. {labels.aside.format(d.text, d.source)}" for n, d in enumerate(page.decisions, 1)]
     yield [labels.decisions, *(decisions or [page.no_decisions])]
     actions = []
-    for text, *facts, _ in (action.cells for action in page.actions):
+    for text, *facts in (action.cells for action in page.actions):
         said = (
             f"{name}{labels.colon}{fact}"
-            for name, fact in zip(labels.columns[1:], facts, strict=False)
+            for name, fact in zip(labels.columns[1:], facts, strict=True)
             if fact != NOT_SAID
         )
         actions.append(" · ".join([f"- {text}", *said]))

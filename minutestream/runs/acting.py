@@ -13,15 +13,17 @@ from minutestream.planning.scene import HOLE
 from minutestream.policy.routes import DIRECT, MEMORY
 from minutestream.privacy.levels import RESTRICTED
 from minutestream.privacy.masking import mask
+from minutestream.runs.approval import APPROVAL, APPROVED, SHOWN, Approval
 from minutestream.runs.diagnosing import Diagnosing
 from minutestream.runs.doubt import doubt_after
 from minutestream.runs.gate import KEY_LASTS, Gate
 from minutestream.runs.intending import Intending
 from minutestream.runs.introducing import introduced
 from minutestream.runs.journal import Journal, RefusalError, kept_in
-from minutestream.runs.ledger import Ledger, with_sources
+from minutestream.runs.ledger import Ledger
 from minutestream.runs.quoting import Reply
 from minutestream.runs.reconciling import reconcile
+from minutestream.runs.rehearsal import Rehearsal, rehearse
 from minutestream.runs.reports import outcome_text, plan_lines, status_of
 from minutestream.runs.responding import respond
 from minutestream.runs.saga import CANCELLED, LOOK_SECONDS, Saga
@@ -42,9 +44,8 @@ from minutestream.schemas.diagnoses import DiagnosisRequested
 from minutestream.schemas.events import Event
 from minutestream.schemas.runs import RunFinished, RunStatus
 from minutestream.tools.drafting import DRAFT
-from minutestream.tools.plan import PlanError, layers, validate
+from minutestream.tools.plan import PlanError, validate
 from minutestream.tools.roles import may_cancel
-from minutestream.tools.tool import Result, ToolError
 
 SECOND_HAND, DRY_RUN = "second hand", "dry run"
 TURN_SECONDS = 300  # that it waits for the sagas before it
@@ -56,6 +57,11 @@ _PLANNED = Phrase("Nothing was done. This is the plan:", "尚未执行任何操�
 _NOT_ITS_OWN = Phrase(
     "The request came from speech or a file, not from a user.", "该请求来自会议发言或文件，而非用户本人。"
 )
+_GUESSED = Phrase(
+    "The recipients and the content are a guess from the request's words. --yes confirms such a guess in advance.",
+    "收件人和内容是根据请求的措辞推测的。加上 --yes 可预先确认。",
+)
+_CHANGED = Phrase("This has changed since it was shown, so nothing was sent.", "预览之后内容已有变化，因此没有发送。")
 _CONFIRM = Phrase("To carry it out: minutestream do --confirm {}", "确认执行请运行：minutestream do --confirm {}")
 _REFUSED = Phrase("Nothing was done: {}.", "未执行任何操作：{}。")
 
@@ -77,7 +83,11 @@ class Acting:
         self._language = language_of(before or self._request)
         self._toolbox = workshop.toolbox(run.event.key, run.event.actor, self._language)
         self._ledger = Ledger(journal, self._toolbox, self._steps)
-        self._gate = Gate(workshop, self._toolbox, reads_only=False)
+        self._approval = APPROVAL.validate_python(self._kept.get(APPROVED, {}))
+
+    @property
+    def _gate(self) -> Gate:
+        return Gate(self._workshop, self._toolbox, reads_only=False, approval=self._approval)
 
     def perform(self) -> None:
         ledger, journal = self._ledger, self._journal
@@ -152,56 +162,59 @@ class Acting:
                 journal.keep(SERVICE, reading.diagnoses)
                 self._diagnose(reading.diagnoses)
                 return False
-            plan, doubts = reading.steps, reading.doubts
+            waits_anyway = reading.doubts or self._is_dry or self._is_second_hand
+            is_unconfirmed = reading.is_guess and not (asked.yes or waits_anyway)
+            plan, doubts = reading.steps, [_GUESSED(self._language)] if is_unconfirmed else reading.doubts
         try:
             validate(plan, self._toolbox.manifests)
         except PlanError as error:
             raise RefusalError(str(error)) from error
         self._ledger.adopt(plan, planner)
+        if asked.confirms and not self._is_dry and not self._takes_approval():
+            doubts = [_CHANGED(self._language)]
         return self._rehearse([*doubts, *[_NOT_ITS_OWN(self._language)] * self._is_second_hand])
+
+    def _takes_approval(self) -> bool:
+        """Whether the plan would still do what was shown. If so, each call is held to that when it is made."""
+        if (shown := kept_in(self._earlier).get(SHOWN)) is None:
+            return False
+        approval = APPROVAL.validate_python(shown)
+        if self._rehearsal(approval, waits=False).has_changed:
+            return False
+        self._approval = approval
+        self._journal.keep(APPROVED, shown)
+        return True
+
+    def _rehearsal(self, approval: Approval, *, waits: bool) -> Rehearsal:
+        reads_only = has(CHANGE_NOTHING, self._request) and not self._asked.confirms and not self._is_a_message
+        gate = Gate(self._workshop, self._toolbox, reads_only=reads_only, approval=approval)
+        seconds, is_anothers = self._workshop.settings.run_seconds, waits and self._is_second_hand
+        return rehearse(self._ledger, self._toolbox, gate, seconds, is_shown=waits, is_anothers=is_anothers)
 
     def _rehearse(self, doubts: Sequence[str]) -> bool:
         """Each call passes the gate before the first is made, so that a refusal leaves nothing to undo."""
-        ledger, tools, language = self._ledger, self._toolbox.tools, self._language
-        writes = any(not tools[step.tool].manifest.reads_only for step in ledger.plan)
+        ledger, journal, language = self._ledger, self._journal, self._language
+        writes = any(not self._toolbox.tools[step.tool].manifest.reads_only for step in ledger.plan)
         waits = self._is_dry or (writes and bool(doubts))
         if writes and not waits:
             self._await_turn()
-        gate = Gate(
-            self._workshop,
-            self._toolbox,
-            reads_only=has(CHANGE_NOTHING, self._request) and not self._asked.confirms and not self._is_a_message,
+        rehearsal = self._rehearsal(self._approval, waits=waits)
+        results = rehearsal.results
+        journal.draws_on.update(
+            {name for each in results.values() for name in each.meetings} - {self._toolbox.key.name}
         )
-        results, repeats = dict[int, Result](), dict[int, str]()
-        drafting = {n for step in ledger.plan if step.tool.startswith(DRAFT) for n in (step.number, *step.needs)}
-        for step in (step for layer in layers(ledger.plan) for step in layer):
-            call = ledger.call(step, self._workshop.settings.run_seconds, 1, results)
-            try:
-                first = gate.inspect(step.tool, call).first
-                # Nobody can confirm a draft without seeing it, so the reads of a skill are really made.
-                is_made = waits and step.number in drafting
-                results[step.number] = with_sources(
-                    step, (tools[step.tool].run if is_made else tools[step.tool].rehearse)(call), results
-                )
-                self._journal.draws_on.update(set(results[step.number].meetings) - {self._toolbox.key.name})
-            except ToolError as error:
-                if (
-                    waits and self._is_second_hand and error.code == "permission_denied"
-                ):  # it is the confirmer's that counts
-                    results[step.number] = Result(str(error))
-                    continue
-                ledger.refuse(step, error)
-                ledger.abort(str(error))
-                self._report("refused", _REFUSED(language, error), str(error))
-                return False
-            repeats |= {step.number: first.call} if first else {}
+        if rehearsal.refusal:
+            step, error = rehearsal.refusal
+            ledger.refuse(step, error)
+            ledger.abort(str(error))
+            self._report("refused", _REFUSED(language, error), str(error))
+            return False
         told = (mask(result.text) for result in results.values())
-        self._journal.classify([mask(self._request), *told], [RESTRICTED] * self._toolbox.meeting_facts.restricted)
+        journal.classify([mask(self._request), *told], [RESTRICTED] * self._toolbox.meeting_facts.restricted)
         if waits:
-            shown = plan_lines(ledger.plan, results, repeats, language)
-            text = "\n".join(
-                [_PLANNED(language), *shown, *(doubts if writes else ()), _CONFIRM(language, self._journal.id)]
-            )
+            journal.keep(SHOWN, APPROVAL.dump_python(rehearsal.shown, mode="json"))
+            shown = plan_lines(ledger.plan, results, rehearsal.repeats, language)
+            text = "\n".join([_PLANNED(language), *shown, *(doubts if writes else ()), _CONFIRM(language, journal.id)])
             self._report("planned" if self._is_dry else "confirm", text)
         return not waits
 

@@ -1,12 +1,14 @@
 """What stands before each call, in order: schema, permission, preconditions, idempotency, the token bucket."""
 
 import datetime as dt
+from collections.abc import Collection
 from typing import NamedTuple
 
 import orjson
 
 from minutestream.errors import StoreError, UnreachableError
 from minutestream.privacy.standings import may_read
+from minutestream.runs.approval import Approval
 from minutestream.runs.journal import kept_in
 from minutestream.runs.ledger import RESULT
 from minutestream.runs.workshop import Toolbox, Workshop
@@ -15,23 +17,27 @@ from minutestream.schemas.events import Key, derive_id
 from minutestream.tools.tool import Call, Result, Tool, ToolError
 
 KEY_LASTS = dt.timedelta(hours=24)
+CHANGED = "changed"
 
 
 class Pass(NamedTuple):
     key: str | None = None
     first: CallRecorded | None = None  # the call that this one would repeat, with its result
-    result: Result | None = None
+    result: Result | None = None  # where it is known already, so that the call is not made
     tokens_left: float | None = None
 
 
 class Gate:
-    def __init__(self, workshop: Workshop, toolbox: Toolbox, *, reads_only: bool) -> None:
+    def __init__(
+        self, workshop: Workshop, toolbox: Toolbox, *, reads_only: bool, approval: Approval | None = None
+    ) -> None:
+        self._approval = approval or Approval()
         self._workshop, self._toolbox, self._reads_only = workshop, toolbox, reads_only
 
     def admit(self, name: str, call: Call) -> Pass:
         """Raises ToolError if the call may not be made. A repeat takes no token."""
         found = self.inspect(name, call)
-        if found.first:
+        if found.result:
             return found
         return found._replace(tokens_left=self._workshop.buckets.take(self._toolbox.key, dt.datetime.now(dt.UTC)))
 
@@ -40,7 +46,12 @@ class Gate:
         try:
             tool = self.permitted(name, call)
             tool.check(call)
-            return Pass() if tool.manifest.reads_only else self._idempotency(tool, call)
+            number = int(call.id.rpartition("-")[2])
+            if tool.manifest.reads_only:
+                return Pass(result=self._approval.reads.get(number))
+            if number in self._approval.writes and self._approval.writes[number] != digest(tool, call):
+                raise ToolError(CHANGED, "its content has changed since it was shown")
+            return self._idempotency(tool, call)
         except (ToolError, StoreError, UnreachableError):
             raise
         except Exception as error:  # an added tool's own code. Nothing has been done yet
@@ -69,7 +80,7 @@ class Gate:
         return any(not (user and may_read(user, readers)) for readers in restrictions for user in tool.audience(call))
 
     def _idempotency(self, tool: Tool, call: Call) -> Pass:
-        key, oldest = _key(tool, call), dt.datetime.now(dt.UTC) - KEY_LASTS
+        key, oldest = digest(tool, call, tool.manifest.idempotency_key), dt.datetime.now(dt.UTC) - KEY_LASTS
         for earlier in self._workshop.calls.holders(self._toolbox.key, key):
             if earlier.call == call.id or earlier.repeats or earlier.at < oldest:
                 continue
@@ -86,13 +97,13 @@ class Gate:
         return Pass(key)
 
 
-def _key(tool: Tool, call: Call) -> str:
+def digest(tool: Tool, call: Call, parameters: Collection[str] | None = None) -> str:
     """Of a result that the call takes, only the words count: the same minutes in another file are no new content."""
     manifest = tool.manifest
     covered = {
         name: (value["text"] or value["summary"]) if name in manifest.takes_results else value
         for name, value in call.arguments.items()
-        if manifest.idempotency_key is None or name in manifest.idempotency_key
+        if parameters is None or name in parameters
     }
     arguments = orjson.dumps(covered, option=orjson.OPT_SORT_KEYS).decode()
     return derive_id(call.tenant, call.meeting, manifest.name, arguments, tool.version(call))

@@ -89,7 +89,7 @@ class Intending:
         ends = {event.run: event.body.status for event in events if isinstance(event.body, ActionReported)}
         confirming = (e.run for e in events if isinstance(e.body, ActionRequested) and e.body.confirms == planned)
         before = takewhile(lambda run: run != self._journal.id, confirming)
-        return next((run for run in before if ends.get(run) not in ("refused", "undone", "planned")), None)
+        return next((run for run in before if ends.get(run) not in ("refused", "undone", "planned", "confirm")), None)
 
     def _with_plan(self, reading: Reading, plan: Plan, tier: str) -> Reading:
         """A model's writes go ahead unasked only where the rules came to the same."""

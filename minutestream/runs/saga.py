@@ -148,8 +148,8 @@ class Saga:
             self._tries[step.number] += error.code != "rate_limited"
             self._fail(step, error)
             return None
-        if first and result:
-            self._ledger.succeed(step, result, key=key, repeats=first.call)
+        if result:
+            self._ledger.succeed(step, result, key=key, repeats=first.call if first else None)
             return None
         return call, key, tokens_left
 

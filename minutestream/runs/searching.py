@@ -74,8 +74,7 @@ class Search:
 
     def runs(self, questions: Sequence[Record]) -> Iterator[Result]:
         """Only the question is listed. Our own answer is no source."""
-        seen = (row for row in questions if self._opened.view.unseen.isdisjoint(row["meetings"]))
-        fitting = [row for row in seen if self._has_all(row["question"])][: self._most]
+        fitting = [row for row in questions if self._has_all(row["question"])][: self._most]
         return (Result("run", row["run"], dt.date.fromisoformat(row["day"]), row["question"]) for row in fitting)
 
     def _has_all(self, text: str) -> bool:

@@ -7,6 +7,8 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
+from minutestream.schemas.added import added
+
 CallStatus = Literal[
     "PENDING", "RUNNING", "SUCCESS", "FAILED_RETRYABLE", "FAILED_NON_RETRYABLE",
     "COMPENSATING", "COMPENSATED", "UNKNOWN",
@@ -33,6 +35,7 @@ class ActionRequested:
     confirms: str | None = None
     dry_run: bool = False
     needs_confirmation: bool = False  # its words come from speech or a file, so no write goes ahead on them alone
+    yes: bool = added(False)  # the caller confirms in advance what the rules make of its free words
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,10 @@ ItemStatus = Literal["open", "done", "standing", "superseded"]
 
 @dataclass(frozen=True, slots=True)
 class SpeakerRenamed:
-    """It holds for speech to come too. A name that another speaker has merges the two."""
+    """It holds for speech to come too. A name that another speaker has merges the two.
+
+    Giving a merged speaker the name that one of the two had before splits them again.
+    """
 
     speaker: str
     name: str
@@ -55,6 +58,13 @@ class ItemRemoved:
 
 
 @dataclass(frozen=True, slots=True)
+class ItemRestored:
+    """Undoes a removal or a dismissal."""
+
+    item: str
+
+
+@dataclass(frozen=True, slots=True)
 class SuggestionAccepted:
     """Puts a suggestion into the minutes. A field that is None stays as it was suggested."""
 
@@ -65,4 +75,6 @@ class SuggestionAccepted:
     due: str | None = None
 
 
-Correction = SpeakerRenamed | UtteranceCorrected | ItemEdited | ItemAdded | ItemRemoved | SuggestionAccepted
+Correction = (
+    SpeakerRenamed | UtteranceCorrected | ItemEdited | ItemAdded | ItemRemoved | ItemRestored | SuggestionAccepted
+)

@@ -22,6 +22,7 @@ from minutestream.schemas import (
     standing,
     tags,
 )
+from minutestream.schemas.added import content_of
 
 Result = outputs.Output | runs.RunStep | standing.MeetingForgotten | memory.MemoryResult | routes.RunJudged
 Body = inputs.Input | inputs.SpeechSpared | Result | letters.Letter
@@ -47,6 +48,7 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     corrections.ItemEdited: EventType("item.edited"),
     corrections.ItemAdded: EventType("item.added"),
     corrections.ItemRemoved: EventType("item.removed"),
+    corrections.ItemRestored: EventType("item.restored"),
     corrections.SuggestionAccepted: EventType("suggestion.accepted"),
     standing.MeetingRestricted: EventType("meeting.restricted"),
     standing.ForgettingRequested: EventType("forgetting.requested"),
@@ -178,8 +180,9 @@ class Event:
     def meetings(self) -> tuple[str, ...]:
         """Those whose content the event is known to hold."""
         if isinstance(self.body, letters.MessageRefused | letters.MessageForwarded):
-            return (self.body.meeting,) if self.body.meeting else ()
-        own = (self.key.name,) if self.key.kind == "meeting" else ()
+            own = (self.body.meeting,) if self.body.meeting else ()
+        else:
+            own = (self.key.name,) if self.key.kind == "meeting" else ()
         return (*own, *(meeting for meeting in self.draws_on if meeting not in own))
 
     @property
@@ -199,7 +202,7 @@ def received(key: Key, body: inputs.Input, *, time: dt.datetime, actor: str, occ
     reopened meeting, or a second "Yes."
     """
     occasion = "" if getattr(body, "id", None) else occasion
-    event_id = derive_id(str(key), EVENT_TYPES[type(body)].name, body, occasion)
+    event_id = derive_id(str(key), EVENT_TYPES[type(body)].name, content_of(body), occasion)
     return Event(event_id, key, time, None, event_id, actor, body)
 
 

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
+from minutestream.schemas.added import added
 from minutestream.schemas.corrections import Correction
 from minutestream.schemas.diagnoses import DiagnosisRequested, ServiceLinked
 from minutestream.schemas.memory import MemoryCommand
@@ -15,11 +16,15 @@ from minutestream.schemas.standing import ForgettingRequested, MeetingRestricted
 
 @dataclass(frozen=True, slots=True)
 class MeetingDescribed:
-    """A meeting's header. A field that is None leaves the earlier value standing."""
+    """A meeting's header. A field that is None leaves the earlier value standing.
+
+    What a correction sets, only another correction changes.
+    """
 
     title: str | None = None
     date: dt.date | None = None
     timezone: str | None = None
+    is_correction: bool = added(False)
 
     def over(self, earlier: "MeetingDescribed") -> "MeetingDescribed":
         return MeetingDescribed(

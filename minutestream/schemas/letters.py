@@ -16,7 +16,9 @@ class MessageRefused:
     meeting: str | None
     reason: str
     size: int
-    payload: bytes  # whole in the store; on dead.letters, cut where it would not fit
+    payload: bytes  # whole in the store. On dead.letters it is empty or cut, unless it is public and fits
+    is_whole: bool = False  # it is one readable line that asks for no readers, and so as public as its meeting
+    is_tenant_known: bool = True  # or else it is kept under the worker's tenant, and may be any tenant's
 
 
 @dataclass(frozen=True, slots=True)

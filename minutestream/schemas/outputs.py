@@ -188,7 +188,7 @@ class SuggestionRecorded:
 
 @dataclass(frozen=True, slots=True)
 class ItemWithdrawn:
-    """The last revision of a decision, task or question: it is no longer in the minutes."""
+    """A decision, task or question is no longer in the minutes. If a person restores it, a higher revision follows."""
 
     id: str
     revision: int

@@ -10,7 +10,7 @@ from minutestream.models.encoder import Encoder
 from minutestream.models.vectors import Vectors
 from minutestream.schemas.events import Event, Key
 from minutestream.settings import Settings
-from minutestream.store import tokens
+from minutestream.store import revocations, tokens
 from minutestream.store.database import Database
 from minutestream.store.embedded import open_embedded
 from minutestream.store.erasure import Eraser
@@ -39,6 +39,8 @@ class Access(Protocol):
 
     def keep_token(self, token: Token) -> None: ...
 
+    def record_revocations(self) -> None: ...
+
     def lend(self, encoder: str, method: str, texts: Sequence[str]) -> Vectors | None:
         """What the holder's encoder makes of the texts. None if it has another."""
 
@@ -64,6 +66,7 @@ class Direct:
         rebuild_views(self.database)
 
     def sweep(self) -> None:
+        revocations.record(self.database)
         Eraser(self.database, self.home).sweep()
 
     def send(self, inputs: Sequence[Event]) -> None:
@@ -71,6 +74,10 @@ class Direct:
 
     def keep_token(self, token: Token) -> None:
         tokens.keep(self.database, token)
+        revocations.record(self.database)
+
+    def record_revocations(self) -> None:
+        revocations.record(self.database)
 
     def lend(self, encoder: str, method: str, texts: Sequence[str]) -> Vectors | None:
         own = self.encoder

@@ -58,8 +58,8 @@ class Actions:
 
     def listed(self, most: int, *, every: bool) -> list[tuple[Record, list[Event]]]:
         """Each row with its steps, the latest first."""
-        found = []
-        for row in CallReader(self._reader).runs(self._settings.tenant, most, every=every):
+        found, who = [], self._settings
+        for row in CallReader(self._reader).runs(who.tenant, who.user, self._sight.hidden(), most, every=every):
             if steps := self._runs.visible_steps(row["run"]):
                 found.append((row, steps))
         return found

@@ -8,6 +8,7 @@ from minutestream.render.minutes import NEEDED_TYPES, MinutesFold
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.outputs import evidence_id
 from minutestream.schemas.records import Record
+from minutestream.schemas.routes import FeedbackGiven
 from minutestream.service.sight import Sight
 from minutestream.store import listing
 from minutestream.store.reader import LogReader
@@ -58,6 +59,8 @@ class Transcript:
 
     utterances: list[Said]
     last_event_id: str
+    merged: dict[str, list[str]]  # by speaker, the former names that a rename would split off again
+    removed: dict[str, str]  # the text of each item that can be restored
 
 
 class Browsing:
@@ -76,6 +79,7 @@ class Browsing:
         )
         for event in events:
             fold.take(event.body)
+        minutes = fold.minutes()
         said = [
             Said(
                 u.id,
@@ -87,7 +91,7 @@ class Browsing:
                 True,
                 u.provisional,
             )
-            for u in fold.minutes().utterances.values()
+            for u in minutes.utterances.values()
         ]
         said += [
             Said(
@@ -102,7 +106,8 @@ class Browsing:
             )
             for w in fold.waiting
         ]
-        return Transcript(said, str(Place(seq)))
+        merged = {name: former for name in minutes.speakers if (former := fold.names.merged_into(name))}
+        return Transcript(said, str(Place(seq)), merged, {item.id: item.text for item in minutes.removed})
 
     def events_after(self, key: Key, place: Place) -> list[tuple[Place, Event]]:
         """Ask afterwards whether the user may still see the meeting: that then holds for all of them."""
@@ -114,5 +119,5 @@ class Browsing:
             placed += [*((Place(seq, count), event) for count, event in enumerate(earlier, 1)), (Place(seq), last)]
         return [pair for pair in placed if pair[0] > place]
 
-    def verdict_on(self, run: str) -> str | None:
-        return listing.verdict_on(self._reader, self._tenant, run)
+    def feedback_on(self, run: str) -> FeedbackGiven | None:
+        return listing.feedback_on(self._reader, self._tenant, run)

@@ -18,8 +18,7 @@ class DeadLetters:
         self._settings, self._reader, self._sight = settings, reader, Sight(settings, reader)
 
     def waiting(self) -> list[Record]:
-        hidden = self._sight.hidden()
-        return [row for row in self._reader.dead_letters(self._settings.tenant) if row["meeting_id"] not in hidden]
+        return self._reader.dead_letters(self._settings.tenant, self._sight.hidden())
 
     def letter(self, letter_id: str) -> MessageRefused:
         event = self._reader.event(self._settings.tenant, letter_id)
@@ -36,7 +35,8 @@ class DeadLetters:
         if letter.size > INPUT_BYTES:
             raise InputError(f"dead letter {letter_id} is too large to be taken. Split what `dead-letters show` gives.")
         headers = {ORIGIN: letter.origin, RETRY_OF: letter_id}
-        return Outgoing(letter.topic, letter.partition, None, letter.payload, headers)
+        key = letter.meeting.encode() if letter.meeting else None  # by which erasure finds it, if it is refused again
+        return Outgoing(letter.topic, letter.partition, key, letter.payload, headers)
 
     async def _send(self, messages: Iterable[Outgoing]) -> None:
         sender = Sender(self._settings)

@@ -16,6 +16,7 @@ from minutestream.store.commit_log import CommitLog
 from minutestream.store.database import Database
 from minutestream.store.embedded import open_embedded
 from minutestream.store.lock import WAIT_SECONDS, StoreHeldError
+from minutestream.store.restore import check_no_restore_is_unfinished
 from minutestream.store.server import open_server
 from minutestream.store.tokens import Token
 from minutestream.streams.embedded import EmbeddedRuntime
@@ -65,6 +66,9 @@ class Home:
     def keep_token(self, token: Token) -> None:
         self._use(lambda access: access.keep_token(token))
 
+    def record_revocations(self) -> None:
+        self._use(lambda access: access.record_revocations())
+
     def lend(self, encoder: str, method: str, texts: Sequence[str]) -> Vectors | None:
         return self._use(lambda access: access.lend(encoder, method, texts))
 
@@ -76,6 +80,7 @@ class Home:
         with self._opening:
             if self._own is None and self._settings.clickhouse:
                 self._own = self._direct(self._stack.enter_context(open_server(self._settings)))
+                self._end_silent_meetings()
         unanswered_since = None
         while self._own is None:
             try:
@@ -97,8 +102,14 @@ class Home:
             if self._own is None:
                 self._own = self._direct(self._stack.enter_context(open_embedded(home, partitions, wait=0.1)))
                 self._stack.enter_context(hosting(home, self._own))
+                self._end_silent_meetings()
+
+    def _end_silent_meetings(self) -> None:
+        if self._runtime and not self._settings.kafka:
+            self._runtime.end_silent_meetings()
 
     def _direct(self, database: Database) -> Direct:
+        check_no_restore_is_unfinished(database)
         self._runtime = EmbeddedRuntime(CommitLog(database), self._step, self._settings)
         self._stack.callback(self._runtime.close)
         return Direct(database, self._settings.home, self._step.encoder, self._runtime.send, self._runtime.finish)

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 
 from minutestream.service.forgetting import RETENTION, Forgetting
-from minutestream.store.erasure import Eraser
+from minutestream.store.reader import LogReader
 from minutestream.streams.kafka.taking import OUTAGES
 
 LOOK_SECONDS = 5
@@ -14,7 +15,7 @@ ROUND_SECONDS = 3600  # a zombie's late insert is swept by then
 log = logging.getLogger(__name__)
 
 
-async def keep_house(eraser: Eraser, forgetting: Forgetting) -> None:
+async def keep_house(reader: LogReader, sweep: Callable[[], None], forgetting: Forgetting) -> None:
     swept, next_round = 0, 0.0
     while True:
         await asyncio.sleep(LOOK_SECONDS)
@@ -23,8 +24,8 @@ async def keep_house(eraser: Eraser, forgetting: Forgetting) -> None:
             if is_due and (expired := await asyncio.to_thread(forgetting.expired, None)):
                 log.info("forgetting %d meetings that are past the retention period", len(expired))
                 await asyncio.to_thread(forgetting.forget, expired, RETENTION)
-            if (forgotten := len(await asyncio.to_thread(eraser.unlearned))) > (0 if is_due else swept):
-                await asyncio.to_thread(eraser.sweep)
+            if (forgotten := len(await asyncio.to_thread(reader.unlearned))) > (0 if is_due else swept):
+                await asyncio.to_thread(sweep)
             swept, next_round = forgotten, time.monotonic() + ROUND_SECONDS if is_due else next_round
         except OUTAGES as error:
             log.warning("erasure has to wait: %s", error)

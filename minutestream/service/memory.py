@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from minutestream.agents.memory import check
-from minutestream.errors import InputError
+from minutestream.errors import ConflictError, InputError
 from minutestream.language.asking import terms_of
 from minutestream.language.people import mentioned_speakers
 from minutestream.memory.notes import Note, note_of
@@ -22,6 +22,8 @@ from minutestream.streams.remembering import untold
 
 MOST_NOTES = 200
 NOTICES_AT_ONCE = 20
+
+_OVERRULE = 'To reverse that, give --overrule, or in the API that status as "was".'
 
 
 class Remembered:
@@ -54,11 +56,18 @@ class Remembered:
         found = ((subject, ticket) for subject in self.subjects() for ticket in subject.tickets)
         return sorted((pair for pair in found if every or pair[1].status == "open"), key=lambda pair: pair[1].date)
 
+    def ticket(self, name: str) -> Ticket:
+        with self.opened() as (view, _, _):
+            check(view, ChangeReviewed(name, "accepted"))
+            subject = view.subject_holding(name)
+        return next(ticket for ticket in (subject.tickets if subject else ()) if ticket.id == name)
+
     def search(self, text: str, as_of: dt.date | None, most: int) -> list[Result]:
         with self.opened(as_of) as opened:
             search = Search(text, opened, self._encoder, most)
             found = [*search.subjects(), *search.topics(self._key, self._reader), *search.notes(self.notes())]
-            found += search.runs(self._reader.questions_asked(self._settings.tenant, self._settings.user))
+            asked = self._reader.questions_asked(self._settings.tenant, self._settings.user, opened.view.unseen)
+            found += search.runs(asked)
         return [result for result in found if as_of is None or result.date <= as_of]
 
     def notes(self) -> list[Note]:
@@ -72,9 +81,14 @@ class Remembered:
             raise InputError(f"you have {len(notes)} notes, and the limit is {MOST_NOTES}. Revoke one first.")
         return note_of(self._command([given])[0], given)
 
-    def review(self, verdicts: Sequence[ChangeReviewed]) -> list[SubjectRecorded]:
+    def review(self, verdicts: Sequence[ChangeReviewed], *, overrules: bool = False) -> list[SubjectRecorded]:
         """All are checked before one is stored. Returns their subjects as they then stand."""
         self._check(verdicts)
+        for verdict in () if overrules else verdicts:
+            ticket = self.ticket(verdict.ticket)
+            is_anothers = ticket.reviewer is not None and ticket.reviewer.casefold() != self._settings.user.casefold()
+            if is_anothers and ticket.status != verdict.verdict:
+                raise ConflictError(f"{ticket.reviewer} has {ticket.status} {ticket.id} already. {_OVERRULE}")
         self._command(verdicts)
         with self.opened() as (view, _, _):
             subjects = (view.subject_holding(verdict.ticket) for verdict in verdicts)

@@ -23,6 +23,7 @@ from minutestream.schemas.routes import (
 from minutestream.service.access import Send
 from minutestream.service.runs import Runs
 from minutestream.settings import Settings
+from minutestream.store.listing import feedback_on
 from minutestream.store.reader import LogReader
 from minutestream.tools.roles import role_of
 
@@ -32,12 +33,12 @@ LEAST_RUNS = 20  # to train a ranker on
 class Policies:
     def __init__(self, settings: Settings, reader: LogReader, runs: Runs, send: Send, encoder: str) -> None:
         self._settings, self._runs, self._send, self._encoder = settings, runs, send, encoder
-        self._experiences, self._tenant = Experiences(reader), settings.tenant
+        self._reader, self._experiences, self._tenant = reader, Experiences(reader), settings.tenant
 
     def judge(self, feedback: FeedbackGiven) -> RunJudged:
         """What a worker would refuse is refused here."""
         event, steps = self._event(feedback), self._runs.trace(feedback.run)
-        judged = learner.judge(event, feedback, steps)[-1].body
+        judged = learner.judge(event, feedback, feedback_on(self._reader, self._tenant, feedback.run), steps)[-1].body
         assert isinstance(judged, RunJudged)
         self._send([event])
         return judged

@@ -22,10 +22,8 @@ def push(
     pace = _Pace(speed) if speed else None
     for messages in _headers_with_speech(chunks):
         submissions = service.address(messages, given)
-        for submission in (submissions[key] for key in under_way.keys() & submissions.keys() if given.readers):
-            submission.restriction = None  # it went with the first lines
-        for submission in (submissions[key] for key in under_way.keys() & submissions.keys() if given.service):
-            submission.inputs = [body for body in submission.inputs if not isinstance(body, ServiceLinked)]
+        for key in (key for key in submissions if key in under_way and key.kind == "meeting"):
+            _leave_out_flags(submissions[key], given)
         service.check({key: Submission() for key, submission in submissions.items() if submission.restriction})
         # Once a live stream is under way it is never refused: a line whose id is taken is kept beside the other.
         service.check({key: submission for key, submission in submissions.items() if not under_way.get(key)})
@@ -39,6 +37,16 @@ def push(
     if not leave_open:
         service.send({key: Submission(inputs=[MeetingEnded()]) for key in to_end})
     return list(under_way)
+
+
+def _leave_out_flags(submission: Submission, given: Given) -> None:
+    """They went with the first lines, and a person may have changed what they set since."""
+    if given.readers:
+        submission.restriction = None
+    if given.date:
+        del submission.inputs[0]
+    if given.service:
+        submission.inputs = [body for body in submission.inputs if not isinstance(body, ServiceLinked)]
 
 
 def _headers_with_speech(chunks: Iterable[list[Message]]) -> Iterator[list[Message]]:

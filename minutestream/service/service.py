@@ -1,8 +1,10 @@
 """The service: take input in, and give minutes and query results out, for one tenant."""
 
 import datetime as dt
+import threading
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import replace
+from typing import IO, NamedTuple, Protocol
 from zoneinfo import ZoneInfo
 
 from minutestream.agents import transcript
@@ -34,6 +36,7 @@ from minutestream.service.submission import Given, Submission, address, check_na
 from minutestream.service.through_kafka import ThroughKafka, wait_until_stored
 from minutestream.service.tokens import Tokens
 from minutestream.settings import Settings
+from minutestream.store import backup
 from minutestream.store.reader import LogReader
 from minutestream.store.services import ServiceReader
 from minutestream.streams.embedded import batches
@@ -65,17 +68,21 @@ class Grounds(NamedTuple):
     kafka: ThroughKafka | None
     library: Library
     monitor: Monitor
+    editing: threading.Lock  # held from a look at what stands to the write that rests on it
 
     @classmethod
     def of(cls, settings: Settings, step: Step, home: Home, kafka: ThroughKafka | None) -> "Grounds":
         reader = LogReader(home.fetch)
-        return cls(step, home, kafka, Library(reader, step.heads), Monitor(settings, ServiceReader(reader)))
+        return cls(
+            step, home, kafka, Library(reader, step.heads), Monitor(settings, ServiceReader(reader)), threading.Lock()
+        )
 
 
 class Service:
-    def __init__(self, settings: Settings, grounds: Grounds, reporter: Reporter) -> None:
-        self.settings, self.reporter, self._grounds = settings, reporter, grounds
-        step, home, kafka, library, monitor = grounds
+    def __init__(self, settings: Settings, grounds: Grounds, reporter: Reporter, request_id: str | None = None) -> None:
+        """`request_id` is the caller's name for the one request that this serves. A repeat of it changes nothing."""
+        self.settings, self.reporter, self._grounds, self.request_id = settings, reporter, grounds, request_id
+        step, home, kafka, library, monitor, self.editing = grounds
         self._step, self._home, self._kafka, self.reader = step, home, kafka, library.reader
         self._encoder = Borrowing(step.encoder, home.lend)
         self.sight = Sight(settings, self.reader)
@@ -89,11 +96,11 @@ class Service:
         self.browsing = Browsing(settings.tenant, self.reader, self.sight)
         self.charting = Charting(settings.tenant, monitor)
 
-    def acting_as(self, tenant: str, user: str, reporter: Reporter) -> "Service":
+    def acting_as(self, tenant: str, user: str, reporter: Reporter, request_id: str | None = None) -> "Service":
         """People who name no tenant belong to the process's own, and so give no role in another."""
         own = self._grounds.monitor.settings
         changes = {"tenant": tenant, "user": user, "people": own.people if tenant == own.tenant else None}
-        return Service(own.model_copy(update=changes), self._grounds, reporter)
+        return Service(own.model_copy(update=changes), self._grounds, reporter, request_id)
 
     def warm_up(self) -> None:
         """Open the store and load the encoder, or find the process that has both."""
@@ -149,7 +156,8 @@ class Service:
     def send(self, submissions: Mapping[Key, Submission], *, until_stored: bool = False) -> None:
         """With a broker, it returns once that has the inputs, unless `until_stored`."""
         now, user, done = dt.datetime.now(dt.UTC), self.settings.user, 0
-        events = [event for key, submission in submissions.items() for event in submission.events(key, now, user)]
+        request = f"{user} {self.request_id}" if self.request_id else str(now)
+        events = [event for key, each in submissions.items() for event in each.events(key, now, user, request)]
         for batch in batches(events):
             if self._kafka is None:
                 self._home.send(batch)
@@ -163,9 +171,10 @@ class Service:
         self.minutes(meeting)  # refuses an unknown meeting
         if isinstance(change, MeetingRestricted):
             check_names_self(change, self.settings.user)
-        submission = Submission(change) if isinstance(change, MeetingDescribed) else Submission(inputs=[change])
+        if isinstance(change, MeetingDescribed):
+            change = replace(change, is_correction=True)
         before = self._refusals(meeting)
-        self.send({self.sight.key(meeting): submission}, until_stored=True)
+        self.send({self.sight.key(meeting): Submission(inputs=[change])}, until_stored=True)
         for letter, reason in self._refusals(meeting).items():
             if letter not in before:
                 raise InputError(reason)
@@ -216,6 +225,11 @@ class Service:
         )
         toolbox = workshop.toolbox(Key.memory_of(settings.tenant), settings.user, "en")
         return list(toolbox.offered.values()), toolbox.faults
+
+    def back_up(self, file: IO[bytes]) -> backup.Manifest:
+        manifest = backup.write_backup(self.reader, self.settings.home, file)
+        self._home.record_revocations()  # later than the backup, so that a restore here can trust its tokens
+        return manifest
 
     def query(self, sql: str, output_format: str) -> bytes:
         return self._home.query(sql, output_format)

@@ -64,6 +64,9 @@ class Guest:
     def keep_token(self, token: Token) -> None:
         self._call("keep_token", token)
 
+    def record_revocations(self) -> None:
+        self._call("record_revocations")
+
     def lend(self, encoder: str, method: str, texts: Sequence[str]) -> Vectors | None:
         lent = self._call("lend", encoder, method, list(texts))
         return safetensors.numpy.load(lent)["vectors"] if lent else None
@@ -133,6 +136,8 @@ def _served(access: Access, request: list[Any]) -> bytes:
             access.send([from_json(event) for event in inputs])
         case ["keep_token", token]:
             access.keep_token(TOKEN.validate_python(token))
+        case ["record_revocations"]:
+            access.record_revocations()
         case ["finish", key, run]:
             access.finish(Key.parse(key), run)
     return b""

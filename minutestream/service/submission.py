@@ -40,6 +40,7 @@ class Given:
     source: str | None = None
     readers: tuple[str, ...] = ()
     service: str | None = None  # that the meeting is about, and whose alerts name none
+    default_date: str | None = None  # for a file that has none
 
 
 @dataclass
@@ -55,20 +56,33 @@ class Submission:
     def speech(self) -> list[SpeechReceived]:
         return [line for line in self.inputs if isinstance(line, SpeechReceived)]
 
-    def events(self, key: Key, now: dt.datetime, actor: str) -> Iterator[Event]:
+    def restrict(self, restriction: MeetingRestricted) -> None:
+        """The latest stands, but what a damaged line leaves never replaces one that says more."""
+        match restriction.given_by:
+            case "damaged_header" if self.restriction or self.speech:
+                return
+            case "damaged_readers" if self.restriction and self.restriction.given_by != "damaged_header":
+                return
+        self.restriction = restriction
+
+    def events(self, key: Key, now: dt.datetime, actor: str, request: str) -> Iterator[Event]:
+        """`request` tells this sending from another. Under the same one, the same inputs are repeats."""
+
         def event(body: Input, occasion: str) -> Event:
             return received(key, body, time=now, actor=actor, occasion=occasion)
 
         if self.restriction:  # first, so that not even the title is published
-            yield event(self.restriction, str(now))
+            yield event(self.restriction, request)
         if self.default_title and not self.header.title:
             yield event(MeetingDescribed(self.default_title), "")  # only once, so that it never undoes a later title
         if self.header != MeetingDescribed():
-            yield event(self.header, str(now))
+            yield event(self.header, request)
         last_speech = None
         for place_in_it, body in enumerate(self.inputs):
             # An end in the middle of a file is tied to its place, and is a repeat when the file comes again.
-            occasion = f"{now} {place_in_it}" if isinstance(body, SpeechReceived) else str(now)  # "Yes." may come twice
+            occasion = (
+                f"{request} {place_in_it}" if isinstance(body, SpeechReceived) else request
+            )  # "Yes." may come twice
             yield (sent := event(body, last_speech if last_speech and isinstance(body, MeetingEnded) else occasion))
             last_speech = sent.id if isinstance(body, SpeechReceived) else last_speech
 
@@ -109,10 +123,10 @@ def _take(submission: Submission, body: Input, given: Given, settings: Settings)
         raise InputError("a file may not confirm or reconcile a run. Use: minutestream do --confirm, or reconcile")
     if isinstance(body, PolicyCommand):
         raise InputError("a file may not change a policy. Use: minutestream policy")
-    if isinstance(body, MeetingDescribed):
+    if isinstance(body, MeetingDescribed) and not body.is_correction:
         submission.header = body.over(submission.header)
     elif isinstance(body, MeetingRestricted):
-        submission.restriction = body
+        submission.restrict(body)
     elif isinstance(body, SpeechReceived):
         submission.inputs.append(replace(body, source=body.source or given.source))
     elif isinstance(body, ActionRequested):  # a file may come from anyone
@@ -128,9 +142,12 @@ def _apply(given: Given, submission: Submission, settings: Settings) -> None:
         links = [body for body in submission.inputs if isinstance(body, ServiceLinked)]
         link = ServiceLinked(given.service, links[-1].started if links else None)
         submission.inputs = [link, *(body for body in submission.inputs if not isinstance(body, ServiceLinked))]
+    zone = ZoneInfo(submission.header.timezone) if submission.header.timezone else settings.timezone
     if given.date:
-        zone = ZoneInfo(submission.header.timezone) if submission.header.timezone else settings.timezone
-        submission.header = replace(submission.header, date=day_meant(given.date, zone))
+        submission.header = replace(submission.header, date=None)
+        submission.inputs.insert(0, MeetingDescribed(date=day_meant(given.date, zone), is_correction=True))
+    elif given.default_date and not submission.header.date:
+        submission.header = replace(submission.header, date=day_meant(given.default_date, zone, "the date"))
     if given.readers:
         submission.restriction = MeetingRestricted(given.readers)
     if submission.restriction:

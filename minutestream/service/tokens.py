@@ -4,7 +4,6 @@ import datetime as dt
 import hashlib
 import secrets
 from collections.abc import Callable
-from dataclasses import replace
 
 from minutestream.errors import NotFoundError
 from minutestream.settings import Settings
@@ -40,7 +39,7 @@ class Tokens:
             raise NotFoundError(
                 f"the tenant {self._settings.tenant!r} has no such token. See: minutestream tokens list"
             )
-        self._keep(replace(named[0], expires=dt.datetime.fromtimestamp(0, dt.UTC)))
+        self._keep(named[0].revoked)
 
 
 def _hash(secret: str) -> str:

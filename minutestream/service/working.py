@@ -14,7 +14,7 @@ from minutestream.service.socket import hosting
 from minutestream.service.through_kafka import through_kafka, wait_until_stored
 from minutestream.settings import Settings
 from minutestream.store.commit_log import CommitLog
-from minutestream.store.erasure import Eraser
+from minutestream.store.restore import check_no_restore_is_unfinished
 from minutestream.streams.kafka.health import Health, serving
 from minutestream.streams.kafka.worker import RETRY_SECONDS, Worker
 from minutestream.streams.step import Step
@@ -41,6 +41,7 @@ async def work(settings: Settings, step: Step) -> None:
     with suppress(_StoppedError):
         async with serving(health, settings.metrics), AsyncExitStack() as stack:
             database = await once_reachable(lambda: asyncio.to_thread(stack.enter_context, open_database(settings)))
+            check_no_restore_is_unfinished(database)
             commits = health.reader = CommitLog(database)
             kafka = stack.enter_context(through_kafka(settings))
             access = Direct(
@@ -55,7 +56,7 @@ async def work(settings: Settings, step: Step) -> None:
             await asyncio.to_thread(step.encoder.fetch)  # before joining, so that no partition waits for it
             if not stopping.is_set():
                 forgetting = Forgetting(settings, commits, access.send, access.sweep)
-                stack.callback(asyncio.create_task(keep_house(Eraser(database, settings.home), forgetting)).cancel)
+                stack.callback(asyncio.create_task(keep_house(commits, access.sweep, forgetting)).cancel)
                 await worker.run(stopping)
 
 

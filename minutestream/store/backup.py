@@ -6,7 +6,7 @@ Losers are left out, because a copy numbers its blocks anew, and one of them cou
 import datetime as dt
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import IO, Literal, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
@@ -51,10 +51,10 @@ class _Page(NamedTuple):
     last: int
 
 
-def write_backup(reader: LogReader, home: Path, path: Path) -> Manifest:
+def write_backup(reader: LogReader, home: Path, file: Path | IO[bytes]) -> Manifest:
     """Writers may go on meanwhile."""
     forgotten, made, rows = reader.standings().forgotten, dt.datetime.now(dt.UTC), 0
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as backup:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as backup:
         for page in _pages(reader):
             rows += _write(backup, f"{COMMITS}{page.log}-{page.first}.jsonl", reader, _PAGE, **page._asdict())
         _write(backup, TOKENS, reader, _TOKENS)

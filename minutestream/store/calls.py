@@ -1,5 +1,7 @@
 """Reading tool calls across runs: those that hold an idempotency key, those left open, and outside answers."""
 
+from collections.abc import Collection
+
 from pydantic import TypeAdapter
 
 from minutestream.schemas.calls import CallRecorded
@@ -28,6 +30,11 @@ _RUNS = """
     FROM execution_runs WHERE tenant = {tenant:String} AND kind NOT IN ('write_up', 'rewrite')
         AND ({every:Bool} OR (kind = 'do' AND (status = 'running' OR notEmpty(open_calls)
             OR (outcome = 'confirm' AND confirmed_by = '' AND started > now() - INTERVAL 1 DAY))))
+        AND run NOT IN (
+            SELECT run FROM commits WHERE tenant = {tenant:String} AND run != '' AND (
+                hasAny(meetings, {hidden:Array(String)})
+                OR (type = 'notes.applied' AND JSONExtractBool(data, 'is_personal')
+                    AND lowerUTF8(actor) != lowerUTF8({user:String}))))
     ORDER BY started DESC LIMIT {most:UInt32}
 """
 # It is only a hint, so a commit that lost may count.
@@ -79,6 +86,6 @@ class CallReader:
                 runs.setdefault(event.run)
         return list(runs)
 
-    def runs(self, tenant: str, most: int, *, every: bool) -> list[Record]:
-        """The latest first. Unless `every`, only those that wait for a person."""
-        return self._reader.rows(_RUNS, tenant=tenant, most=most, every=every)
+    def runs(self, tenant: str, user: str, hidden: Collection[str], most: int, *, every: bool) -> list[Record]:
+        """The latest that the user may trace. Unless `every`, only those that wait for a person."""
+        return self._reader.rows(_RUNS, tenant=tenant, user=user, hidden=list(hidden), most=most, every=every)

@@ -34,6 +34,7 @@ class Database:
     ) -> None:
         self._client, self._connect_analyst, self._guard = client, connect_analyst, guard
         self._column_types: dict[str, Any] = {}
+        self.is_embedded = guard is not None
 
     @store_errors()
     def command(self, statement: str, parameters: Mapping[str, object] | None = None) -> None:

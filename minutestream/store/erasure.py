@@ -12,7 +12,11 @@ LOOK_SECONDS = 0.1
 PATIENCE_SECONDS = 3600
 
 # Losers are blanked too. A run goes whole, since its question and its other steps can tell of what it quoted.
-_HOLDS = "tenant = {tenant:String} AND hasAny(meetings, {meetings:Array(String)}) AND type != 'meeting.forgotten'"
+# A dead letter whose tenant cannot be read may be this one's.
+_HOLDS = """
+    hasAny(meetings, {meetings:Array(String)}) AND type != 'meeting.forgotten'
+    AND (tenant = {tenant:String} OR (type = 'message.refused' AND JSONExtractRaw(data, 'is_tenant_known') = 'false'))
+"""
 _LEFT = f"""
     SELECT DISTINCT if(key LIKE '%/memory/' OR length(meetings) > 1 OR type = 'call.dispatched', run, '') AS run
     FROM commits WHERE {_HOLDS}
@@ -38,6 +42,13 @@ _FAILURES = (
 )
 # Naming _state makes the table list the parts that are being deleted, too.
 _OLD_PARTS = f"SELECT name, _state FROM system.parts WHERE {_OURS} AND data_version < {{version:Int64}} LIMIT 1"
+# A part is named all_<first block>_<last block>_<level>, and then the version of the last change to it, if any.
+_OLD_DETACHED_PARTS = rf"""
+    WITH extractGroups(name, 'all_(\\d+)_\\d+_\\d+(?:_(\\d+))?') AS numbers
+    SELECT name FROM system.detached_parts
+    WHERE {_OURS} AND greatest(toInt64OrZero(numbers[1]), toInt64OrZero(numbers[2])) < {{version:Int64}}
+"""
+_DROP_DETACHED = "ALTER TABLE commits DROP DETACHED PART {name:String} SETTINGS allow_drop_detached = 1"
 
 
 class Eraser(LogReader):
@@ -54,6 +65,9 @@ class Eraser(LogReader):
         while self._blank_what_is_left():  # a late loser may land meanwhile
             self._wait_for_old_parts()
         self._wait_for_old_parts()  # of an earlier sweep that was broken off
+        # What ClickHouse has set aside can be neither read nor blanked, so it goes whole.
+        for part in self.rows(_OLD_DETACHED_PARTS, version=int(self.rows(_VERSION)[0]["version"])):
+            self._database.command(_DROP_DETACHED, {"name": part["name"]})
 
     def _blank_what_is_left(self) -> bool:
         forgotten, has_found = self.unlearned(), False

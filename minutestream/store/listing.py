@@ -1,6 +1,9 @@
-"""Reading for lists and pages: a tenant's meetings, and the verdict on a run."""
+"""Reading for lists and pages: a tenant's meetings, and the feedback on a run."""
+
+from pydantic import TypeAdapter
 
 from minutestream.schemas.records import Record
+from minutestream.schemas.routes import FeedbackGiven
 from minutestream.store.reader import LogReader
 
 _MEETINGS = """
@@ -18,8 +21,8 @@ _MATCHING = """
         ARRAY JOIN arrayFilter(word -> positionCaseInsensitiveUTF8(text, word) > 0, {words:Array(String)}) AS found
         GROUP BY meeting_id HAVING uniqExact(found) = length({words:Array(String)}))
 """
-_VERDICT = """
-    SELECT JSONExtractString(data, 'verdict') AS verdict FROM commits
+_FEEDBACK = """
+    SELECT data FROM commits
     WHERE tenant = {tenant:String} AND type = 'feedback.given' AND JSONExtractString(data, 'run') = {run:String}
     ORDER BY seq DESC, ordinal DESC LIMIT 1
 """
@@ -30,5 +33,7 @@ def meetings(reader: LogReader, tenant: str, words: list[str], most: int) -> lis
     return reader.rows(_MEETINGS.replace("$matching", _MATCHING * bool(words)), tenant=tenant, words=words, most=most)
 
 
-def verdict_on(reader: LogReader, tenant: str, run: str) -> str | None:
-    return next((row["verdict"] for row in reader.rows(_VERDICT, tenant=tenant, run=run)), None)
+def feedback_on(reader: LogReader, tenant: str, run: str) -> FeedbackGiven | None:
+    """The latest, which is the one that stands."""
+    rows = reader.rows(_FEEDBACK, tenant=tenant, run=run)
+    return next((TypeAdapter(FeedbackGiven).validate_json(row["data"]) for row in rows), None)

@@ -78,6 +78,16 @@ OPEN = f"""
     SELECT key, max(seq) AS heard {winners("seq >= {since:UInt64} AND type IN {types:Array(String)}")}
     GROUP BY key HAVING argMax(type, (seq, ordinal)) = 'speech.received'
 """
+# Of each log that no worker has written, the commit from which on its open meetings were last heard.
+OPEN_SINCE = """
+    SELECT log, min(JSONExtractUInt(data, 'open_since')) AS since FROM commits
+    WHERE type = 'checkpoint' AND (log, seq) IN (SELECT log, max(seq) FROM commits GROUP BY log)
+    GROUP BY log HAVING max(JSONExtractString(data, 'cluster')) = ''
+"""
+COMMITTED_BEFORE = """
+    SELECT max(seq) AS last FROM commits WHERE log = {log:UInt16} AND seq >= {since:UInt64} AND type = 'checkpoint'
+        AND time < now64(6) - toIntervalMillisecond({milliseconds:UInt64})
+"""
 MEETINGS = """
     SELECT DISTINCT key FROM commits WHERE tenant = {tenant:String} AND type IN ('meeting.described', 'speech.received')
     LIMIT {most:UInt32}
@@ -91,9 +101,9 @@ TITLES = """
     ORDER BY held DESC, min(time) DESC
 """
 ASKED = """
-    SELECT run, any(JSONExtractString(data, 'question')) AS question, toDate(any(time)) AS day,
-        any(meetings) AS meetings
+    SELECT run, any(JSONExtractString(data, 'question')) AS question, toDate(any(time)) AS day
     FROM commits WHERE tenant = {tenant:String} AND type = 'answer.given' AND actor = {user:String}
+        AND NOT hasAny(meetings, {hidden:Array(String)})
     GROUP BY run ORDER BY any(time) DESC LIMIT 2000
 """
 OPEN_TICKETS = """
@@ -108,7 +118,8 @@ OPEN_TICKETS = """
 """
 LETTERS = """
     SELECT id, time, topic, origin, meeting_id, toUInt32(size) AS size, reason FROM dead_letters
-    WHERE tenant = {tenant:String} AND NOT retried
+    WHERE tenant = {tenant:String} AND NOT retried AND id NOT IN (
+        SELECT id FROM commits WHERE type = 'message.refused' AND hasAny(meetings, {hidden:Array(String)}))
 """
 TASKS = """
     SELECT owner, due, text, due_text, status, meeting_id AS meeting, id, title, date, evidence

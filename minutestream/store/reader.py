@@ -143,6 +143,15 @@ class LogReader:
         )
         return {Key.parse(row["key"]): int(row["heard"]) for row in rows}
 
+    def silent_meetings(self, seconds: float) -> dict[Key, int]:
+        """The open ones that were last heard so long ago, each with that commit. Workers look after their own."""
+        silent: dict[Key, int] = {}
+        for log, since in ((row["log"], int(row["since"])) for row in self.rows(queries.OPEN_SINCE)):
+            if heard := self.open_meetings(log, since):
+                old = self.rows(queries.COMMITTED_BEFORE, log=log, since=since, milliseconds=int(seconds * 1000))
+                silent |= {key: seq for key, seq in heard.items() if seq <= int(old[0]["last"])}
+        return silent
+
     def meetings(self, tenant: str, most: int = 2**32 - 1) -> list[Key]:
         return sorted(Key.parse(row["key"]) for row in self.rows(queries.MEETINGS, tenant=tenant, most=most))
 
@@ -154,17 +163,17 @@ class LogReader:
         """For each that the meeting has raised, the meetings of its subject."""
         return [row["meetings"] for row in self.rows(queries.OPEN_TICKETS, tenant=key.tenant, meeting=key.name)]
 
-    def questions_asked(self, tenant: str, user: str) -> list[Record]:
-        """The user's latest, each with the meetings that its run read."""
-        return self.rows(queries.ASKED, tenant=tenant, user=user)
+    def questions_asked(self, tenant: str, user: str, hidden: Collection[str]) -> list[Record]:
+        """The user's latest, except those whose run read a hidden meeting."""
+        return self.rows(queries.ASKED, tenant=tenant, user=user, hidden=list(hidden))
 
     def tasks(self, tenant: str) -> list[Record]:
         """By owner and then by deadline, with those that have none last."""
         return self.rows(queries.TASKS, tenant=tenant)
 
-    def dead_letters(self, tenant: str) -> list[Record]:
+    def dead_letters(self, tenant: str, hidden: Collection[str] = ()) -> list[Record]:
         """Those not yet retried, oldest first and without their bytes."""
-        return self.rows(queries.LETTERS, tenant=tenant)
+        return self.rows(queries.LETTERS, tenant=tenant, hidden=list(hidden))
 
     def _after(self, key: Key, seq: int, types: Collection[str]) -> dict[str, object]:
         return {"log": self.log_of(key), "key": str(key), "after": seq, "types": list(types)}

@@ -47,7 +47,7 @@ def _connect_analyst(settings: Settings, database: str) -> Client:
 
 def _connect(settings: Settings, database: str | None, seconds: int) -> Client:
     url, password = urlsplit(settings.clickhouse or ""), settings.clickhouse_password
-    return clickhouse_connect.get_client(
+    client = clickhouse_connect.get_client(
         interface=url.scheme,
         host=url.hostname,
         port=url.port,
@@ -58,3 +58,7 @@ def _connect(settings: Settings, database: str | None, seconds: int) -> Client:
         send_receive_timeout=seconds,
         autogenerate_session_id=False,  # a session allows one query at a time
     )
+    # The query log would keep searches and meetings' ids for ever, with the parameters filled in.
+    if not client.server_settings["log_queries"].readonly:
+        client.set_client_setting("log_queries", "0")
+    return client

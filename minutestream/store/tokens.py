@@ -1,7 +1,7 @@
 """The API's tokens as they are stored. They are no events, so that nothing on a topic can make one."""
 
 import datetime as dt
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from typing import Literal
 
 from pydantic import TypeAdapter
@@ -33,6 +33,11 @@ class Token:
     @property
     def id(self) -> str:
         return self.hash[:ID_CHARACTERS]
+
+    @property
+    def revoked(self) -> "Token":
+        """Of a token's rows, the one that expires first counts."""
+        return replace(self, expires=dt.datetime.fromtimestamp(0, dt.UTC))
 
 
 TOKEN = TypeAdapter(Token)

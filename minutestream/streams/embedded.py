@@ -1,5 +1,6 @@
 """The embedded runtime: one process, no broker. `send` returns when the inputs and their results are stored."""
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
@@ -15,12 +16,13 @@ from minutestream.streams.effects import effects_for
 from minutestream.streams.remembering import notices_for
 from minutestream.streams.step import Step
 from minutestream.streams.watch import Watch
-from minutestream.streams.writer import LogWriter
+from minutestream.streams.writer import LogWriter, end_of_silent
 
 # A batch is large enough to encode and commit efficiently, and small enough that a crash costs seconds.
 BATCH_INPUTS = 2000
 BATCH_CHARACTERS = 60_000
 ATTEMPTS = 20
+SILENCE_LOOK_SECONDS = 30
 
 
 class EmbeddedRuntime:
@@ -28,7 +30,7 @@ class EmbeddedRuntime:
         self._commits, self._step = commits, step
         self._settings = settings = settings or Settings()
         self._effects = effects_for(settings, commits, step)
-        self._is_closed = False
+        self._closed = threading.Event()
         self._writers: dict[int, LogWriter] = {}
         self._lock = threading.Lock()  # guests of the store send from threads of their own
         self._watch = Watch(settings, commits)
@@ -57,6 +59,24 @@ class EmbeddedRuntime:
             work = self._effects.work_on(_runs_of(writer, key, run))
         wait(work)
 
+    def end_silent_meetings(self) -> None:
+        """Now, and then from time to time until it is closed."""
+        self._end_silent_meetings()
+        threading.Thread(target=self._keep_ending_silent_meetings, name="silence", daemon=True).start()
+
+    def _keep_ending_silent_meetings(self) -> None:
+        while not self._closed.wait(min(SILENCE_LOOK_SECONDS, self._settings.idle_seconds / 2)):
+            self._end_silent_meetings()
+
+    def _end_silent_meetings(self) -> None:
+        try:
+            with self._lock:  # so that no speech comes between the look and the end
+                silent = {} if self._closed.is_set() else self._commits.silent_meetings(self._settings.idle_seconds)
+                for key, heard in silent.items():
+                    self._write(self._commits.log_of(key), [end_of_silent(key, heard)])
+        except MinutestreamError as error:
+            logging.getLogger(__name__).warning("a silent meeting is still open: %s", error)
+
     def drain(self) -> None:
         """Wait for all that this process is working on."""
         with self._lock:
@@ -65,7 +85,7 @@ class EmbeddedRuntime:
 
     def close(self) -> None:
         with self._lock:
-            self._is_closed = True
+            self._closed.set()
         if self._timer:
             self._timer.cancel()
         with self._watching:
@@ -80,7 +100,7 @@ class EmbeddedRuntime:
     def _look(self) -> None:
         """And again in a while, as long as there is a live call: silence and Prometheus send no input."""
         with self._watching:
-            verdicts = [] if self._is_closed else self._watch.verdicts()
+            verdicts = [] if self._closed.is_set() else self._watch.verdicts()
             for verdict in verdicts:
                 with self._lock:
                     self._write(self._commits.log_of(verdict.key), [verdict])
@@ -99,7 +119,7 @@ class EmbeddedRuntime:
 
     def _report(self, run: Run, steps: Sequence[Event]) -> bool:
         with self._lock:
-            if self._is_closed:
+            if self._closed.is_set():
                 return False
             return is_current(self._write(self._commits.log_of(run.event.key), steps, run.started.run).runs, run)
 

@@ -67,7 +67,7 @@ class Remembering:
             agent.check(View(memory := self._memory(event.key), unseen), body)
             yield from agent.take(memory, event)
         elif isinstance(body, FeedbackGiven):
-            yield from learning.learned_from(event, body, self._reader)
+            yield from learning.learned_from(event, body, batch, self._reader)
         else:
             if isinstance(body, PolicyCommand):
                 learning.check_policy(event, body, batch, self._reader)

@@ -12,13 +12,14 @@ from minutestream.schemas.diagnoses import ServiceLinked, VerdictChanged
 from minutestream.schemas.events import Event, Key
 from minutestream.schemas.inputs import Command, MeetingDescribed, MeetingEnded, SpeechReceived, SpeechSpared
 from minutestream.schemas.outputs import UtteranceEncoded, evidence_id
-from minutestream.schemas.standing import ForgettingRequested, MeetingForgotten
+from minutestream.schemas.standing import ForgettingRequested, MeetingForgotten, MeetingRestricted
+from minutestream.streams.headers import Headers
 
 
 class KeyState:
     def __init__(self, key: Key, inputs: Iterable[str] = ()) -> None:
         self.inputs = set(inputs)  # the ids of those stored, so that a repeat is dropped
-        self.header = MeetingDescribed()
+        self.headers = Headers()
         self.link = ServiceLinked("")
         self.encoder: str | None = None  # of its stored vectors
         self.relay = relay.Relay()
@@ -46,7 +47,9 @@ class KeyState:
             raise InputError(f"there is no meeting {event.key.name!r}.")
         if event.id in self.inputs or (isinstance(body, MeetingEnded) and self._has_ended):
             return None
-        if isinstance(body, MeetingDescribed) and self.inputs and body.over(self.header) == self.header:
+        if isinstance(body, MeetingDescribed) and self.inputs:
+            return replace(event, body=header) if (header := self.headers.new_part(body)) else None
+        if isinstance(body, MeetingRestricted) and not self.headers.admits(body, has_speech=bool(self._finals)):
             return None
         if body == self.link or (isinstance(body, VerdictChanged) and not monitor.is_news(self.issuer.fold, body)):
             return None
@@ -65,8 +68,8 @@ class KeyState:
                 self._has_ended = False
             case SpeechSpared(line):
                 self._finals[line.source] += line.final
-            case MeetingDescribed():
-                self.header = body.over(self.header)
+            case MeetingDescribed() | MeetingRestricted():
+                self.headers.take(body)
             case ServiceLinked():
                 self.link = body
             case MeetingEnded():

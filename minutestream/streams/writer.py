@@ -1,13 +1,14 @@
 """The writer of one log: it runs the step on a batch of inputs and commits the result, exactly once."""
 
+import datetime as dt
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from minutestream import crash_points
 from minutestream.agents import lifecycle
 from minutestream.schemas.calls import ReconciliationRequested
-from minutestream.schemas.events import Event, Key
-from minutestream.schemas.inputs import SpeechReceived
+from minutestream.schemas.events import Event, Key, received
+from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
 from minutestream.schemas.letters import Letter
 from minutestream.schemas.memory import MeetingUnlearned
 from minutestream.schemas.outputs import TranscriptClosed
@@ -93,7 +94,7 @@ class LogWriter:
         """Requests and letters load no meeting's state, which is where other inputs meet its tombstone."""
         unchecked = (event for event in inputs if isinstance(event.body, RunRequest | Letter))
         standings = self._commits.standings_of(key for event in unchecked for key in event.sources)
-        return [event for event in inputs if event.draws_on or not standings.is_forgotten(event)]
+        return [event for event in inputs if (event.run and event.draws_on) or not standings.is_forgotten(event)]
 
     def _drawing_on_forgotten(self, steps: Sequence[Event]) -> set[str]:
         """The sagas that have read from another key's meeting, which is now forgotten."""
@@ -125,6 +126,12 @@ class LogWriter:
         states |= {key: self.states.pop(key) for key in keys & self.states.keys()}
         unloaded = self._commits.histories(self.log, sorted(keys - states.keys()))
         return states | {key: fold(key, events) for key, events in unloaded}
+
+
+def end_of_silent(meeting: Key, heard: int) -> Event:
+    """Its id follows from the commit in which the meeting was last heard, so two writers would give the same."""
+    now = dt.datetime.now(dt.UTC)
+    return received(meeting, MeetingEnded(), time=now, actor="minutestream", occasion=f"silent {heard}")
 
 
 def _endings(runs: lifecycle.Runs, events: Sequence[Event], tainted: Collection[str]) -> list[Event]:

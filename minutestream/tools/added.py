@@ -1,7 +1,7 @@
 """The tools that users add: through an entry point, from an MCP server, or with an outside executor."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from importlib.metadata import EntryPoint, entry_points
@@ -21,14 +21,14 @@ GROUP = "minutestream.tools"
 class AddedTools:
     def __init__(self, settings: Settings, reader: LogReader) -> None:
         self._settings, self._reader = settings, reader
-        self._listed: dict[McpServer, list[Tool]] = {}
+        self._listed: dict[McpServer, tuple[Sequence[Tool], list[str]]] = {}
         self._lock = threading.Lock()
 
     def load(self, tenant: str, taken: Collection[str]) -> tuple[dict[str, Tool], list[str]]:
         """The tools by name, and why any are missing. One that is broken must not cost the others."""
         tools: dict[str, Tool] = {}
-        faults = []
-        for source in self._sources(tenant):
+        faults: list[str] = []
+        for source in self._sources(tenant, faults):
             try:
                 for tool in source():
                     if (name := tool.manifest.name) in tools or name in taken:
@@ -38,11 +38,11 @@ class AddedTools:
                 faults.append(str(error))
         return tools, faults
 
-    def _sources(self, tenant: str) -> Iterator[Callable[[], list[Tool]]]:
+    def _sources(self, tenant: str, faults: list[str]) -> Iterator[Callable[[], list[Tool]]]:
         settings = self._settings
         yield from (partial(self._installed, point) for point in entry_points(group=GROUP))
         yield from (
-            partial(self._served, server) for server in of_tenant(settings.mcp_servers, tenant, settings.tenant)
+            partial(self._served, server, faults) for server in of_tenant(settings.mcp_servers, tenant, settings.tenant)
         )
         yield lambda: [
             Outside(tool, self._reader) for tool in of_tenant(settings.outside_tools, tenant, settings.tenant)
@@ -57,13 +57,15 @@ class AddedTools:
             raise InputError(f"{point.value} is no subclass of minutestream.tools.Tool with a manifest.")
         return [_Confined(tool, partial(confined, self._settings.allowed_hosts))]
 
-    def _served(self, server: McpServer) -> list[Tool]:
+    def _served(self, server: McpServer, faults: list[str]) -> list[Tool]:
         from minutestream.tools.mcp_tools import tools_of  # the SDK is slow to import
 
         with self._lock:
             if server not in self._listed:
-                self._listed[server] = [*tools_of(server)]
-            return self._listed[server]
+                self._listed[server] = tools_of(server)
+            tools, unusable = self._listed[server]
+        faults += unusable
+        return list(tools)
 
 
 class _Confined(Tool):

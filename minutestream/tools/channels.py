@@ -5,6 +5,7 @@ import datetime as dt
 import hmac
 import html
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import httpx
@@ -16,7 +17,7 @@ from minutestream.integrations import Channel, ChannelKind
 from minutestream.language.phrases import Phrase
 from minutestream.language.text import language_of
 from minutestream.tools.manifest import Json
-from minutestream.tools.network import post, secret
+from minutestream.tools.network import RefusedError, post, secret
 from minutestream.tools.notice import Notice
 from minutestream.tools.tool import RetryableError, ToolError, UnknownOutcomeError
 
@@ -24,16 +25,19 @@ from minutestream.tools.tool import RetryableError, ToolError, UnknownOutcomeErr
 class Rules(NamedTuple):
     most_bytes: int  # of the text as it is sent
     code_field: str = ""  # in a reply of 200, where anything but 0 is a failure
-    passing: tuple[int, ...] = ()  # codes that mean busy, or too fast
+    too_fast: tuple[int, ...] = ()
 
 
 RULES: dict[ChannelKind, Rules] = {
     "webhook": Rules(1_000_000),
     "slack": Rules(39_000),
     "feishu": Rules(18_000, "code", (11232,)),
-    "dingtalk": Rules(18_000, "errcode", (-1, 130101, 410100)),
-    "wecom": Rules(2048, "errcode", (-1, 45009)),
+    "dingtalk": Rules(18_000, "errcode", (130101, 410100, 660026)),
+    "wecom": Rules(2048, "errcode", (45009,)),
 }
+
+BUSY = -1  # DingTalk's and WeCom's code
+TOO_FAST_SECONDS = 21  # their limits are by the minute, which three such waits outlast
 
 _CUT = Phrase("\n[cut short here]", "\n［后文已截断］")
 _TAG = re.compile(r"<(?=\s*/?\s*[A-Za-z@])")
@@ -55,7 +59,13 @@ def as_sent(channel: Channel, text: str) -> str:
 
 def post_notice(channel: Channel, notice: Notice, seconds: float) -> None:
     url, body, headers = _request(channel, notice, dt.datetime.now(dt.UTC))
-    reply = post(url, body, headers | {"Content-Type": "application/json; charset=utf-8"}, seconds)
+    headers |= {"Content-Type": "application/json; charset=utf-8"}
+    try:
+        reply = post(url, body, headers, seconds)
+    except RefusedError as error:
+        with suppress(ValueError, TypeError, KeyError):  # Feishu says with a 400 that it came too fast
+            _check_code(channel, fields := dict(orjson.loads(error.body)), _code(channel, fields))
+        raise
     if channel.kind == "webhook" or (channel.kind == "slack" and reply.strip() == b"ok"):
         return
     try:
@@ -65,10 +75,17 @@ def post_notice(channel: Channel, notice: Notice, seconds: float) -> None:
         if channel.kind == "slack" and re.fullmatch(rb"[a-z_]{3,60}", reply.strip()):
             raise ToolError(f"slack_{reply.strip().decode()}", f"#{channel.name} refused it") from error
         raise UnknownOutcomeError("bad_reply", f"the reply for #{channel.name} is not {channel.kind}'s") from error
+    _check_code(channel, fields, code)
+
+
+def _check_code(channel: Channel, fields: Json, code: object) -> None:
     if code:
         said = str(fields.get("errmsg") or fields.get("msg") or code)[:200]
-        failure = RetryableError if code in RULES[channel.kind].passing else ToolError
-        raise failure(f"{channel.kind}_{code}"[:60], f"#{channel.name} refused it: {said}")
+        name, message = f"{channel.kind}_{code}"[:60], f"#{channel.name} refused it: {said}"
+        # Feishu's 9499 is any bad request, so only its words tell.
+        if code in RULES[channel.kind].too_fast or "too many request" in said.lower():
+            raise RetryableError(name, message, TOO_FAST_SECONDS)
+        raise RetryableError(name, message) if code == BUSY else ToolError(name, message)
 
 
 def _code(channel: Channel, fields: Json) -> int:

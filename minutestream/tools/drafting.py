@@ -32,7 +32,7 @@ class Draft(Tool):
             return "\n".join(result["text"] or result["summary"] for result in results.values())
         read = {tool: {**result["data"], "lines": result["text"].splitlines()} for tool, result in results.items()}
         try:
-            return Template(path).filled(
+            return Template(path, is_built_in=self._skill.is_built_in).filled(
                 {"service": None, "at": None, **call.arguments, **read, "user": self._own_name}
             )
         except InputError as error:

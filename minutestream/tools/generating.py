@@ -73,12 +73,15 @@ class GenerateMinutes(Tool):
     def audience(self, call: Call) -> Collection[str | None]:
         return [call.user]
 
-    def document(self, call: Call, made: Json) -> tuple[str, bytes]:
+    def document(self, call: Call, made: Json, text: str) -> tuple[str, bytes]:
         """The DOCX of an earlier result, with its name. It is made again if it is Markdown, or not here."""
         path = Path(made["path"])
         if path.suffix == ".docx" and path.exists():
             return made["name"], path.read_bytes()
-        return made["name"], render(self._minutes(replace(call, arguments={"topics": made["topics"]})), "docx")
+        minutes = self._minutes(replace(call, arguments={"topics": made["topics"]}))
+        if as_text(page_of(minutes)) != text:
+            raise ToolError("changed", "the minutes have changed, so the attachment would not match the message")
+        return made["name"], render(minutes, "docx")
 
     def _result(self, call: Call, minutes: Minutes) -> Result:
         text, topics = as_text(page_of(minutes)), call.arguments.get("topics", [])

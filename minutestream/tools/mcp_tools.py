@@ -2,19 +2,22 @@
 
 import asyncio
 import os
+import re
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import httpx2
+import orjson
 from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from minutestream.errors import InputError
-from minutestream.integrations import McpServer
-from minutestream.tools.manifest import Cost, Manifest
+from minutestream.integrations import TOOL_NAME, McpServer
+from minutestream.schemas.events import derive_id
+from minutestream.tools.manifest import Cost, Json, Manifest
 from minutestream.tools.network import bearer
 from minutestream.tools.tool import Call, Result, RetryableError, Tool, ToolError, UnknownOutcomeError
 from minutestream.transcripts.limits import one_line
@@ -30,9 +33,9 @@ class McpTool(Tool):
     def __init__(self, server: McpServer, listed: types.Tool) -> None:
         self._server, self._name = server, listed.name
         self.manifest = Manifest(
-            f"{server.name}.{listed.name}",
+            _name_of(server, listed.name),
             one_line(listed.description or listed.name)[:500],
-            listed.input_schema,
+            _without_foreign_patterns(listed.input_schema),
             reads_only=listed.name in server.reads_only,
             cost=Cost(cores=0.5, megabytes=100, connections=1),
         )
@@ -41,7 +44,9 @@ class McpTool(Tool):
         outcome = asyncio.run(self._call(call))
         if isinstance(outcome, ToolError):
             raise outcome
-        text = "\n".join(part.text for part in outcome.content if isinstance(part, types.TextContent))
+        text = "\n".join(map(_text_of, outcome.content))
+        if not text and outcome.structured_content is not None:
+            text = orjson.dumps(outcome.structured_content).decode()
         if outcome.is_error:
             raise ToolError("tool_error", one_line(text)[:500] or "the tool reports an error")
         return Result(one_line(text)[:200], text[:RESULT_CHARACTERS])
@@ -60,17 +65,68 @@ class McpTool(Tool):
                 except MCPError as error:
                     outcome = ToolError("tool_error", error.message[:500]) if error.code in _NEVER_RAN else outcome
         except Exception as error:
-            return error if isinstance(error, ToolError) else outcome
+            return cause if isinstance(cause := _cause_of(error), ToolError) else outcome
         return outcome
 
 
-def tools_of(server: McpServer) -> list[McpTool]:
+def tools_of(server: McpServer) -> tuple[list[McpTool], list[str]]:
+    """With why any are missing. One that cannot be used costs none of the others."""
     try:
         listed = asyncio.run(asyncio.wait_for(_listed(server), LIST_SECONDS))
-    except Exception as error:  # the SDK raises its transport's errors, alone or in groups
-        cause = error if isinstance(error, ToolError) else type(error).__name__
-        raise InputError(f"the MCP server {server.name} does not list its tools ({cause}).") from error
-    return [McpTool(server, tool) for tool in listed]
+    except Exception as error:
+        cause = _cause_of(error)
+        said = cause if isinstance(cause, ToolError) else type(cause).__name__
+        raise InputError(f"the MCP server {server.name} does not list its tools ({said}).") from error
+    tools, faults = [], []
+    for tool in listed:
+        try:
+            tools.append(McpTool(server, tool))
+        except InputError as error:
+            faults.append(str(error))
+    return tools, faults
+
+
+def _cause_of(error: BaseException) -> BaseException:
+    """The SDK raises its transport's errors alone or in groups."""
+    return _cause_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def _name_of(server: McpServer, tool: str) -> str:
+    """MCP allows longer names than chat models do. A digest keeps two apart that are cut to the same."""
+    name = f"{server.name}.{tool}"
+    if re.fullmatch(TOOL_NAME, name):
+        return name
+    return re.sub(r"[^\w.-]", "_", name)[:55] + f"_{derive_id(name)[:8]}"
+
+
+def _without_foreign_patterns(schema: Json) -> Json:
+    """JSON Schema's patterns are JavaScript's. One that Python cannot read is left to the server to check."""
+    kept: Json = {}
+    for name, part in schema.items():
+        if isinstance(part, dict):
+            kept[name] = _without_foreign_patterns(part)
+        elif isinstance(part, list):
+            kept[name] = [_without_foreign_patterns(each) if isinstance(each, dict) else each for each in part]
+        elif name != "pattern" or _compiles(str(part)):
+            kept[name] = part
+    return kept
+
+
+def _compiles(pattern: str) -> bool:
+    try:
+        re.compile(pattern)
+    except re.error:
+        return False
+    return True
+
+
+def _text_of(part: types.ContentBlock) -> str:
+    match part:
+        case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+            return text
+        case types.ResourceLink(uri=uri) | types.EmbeddedResource(resource=types.BlobResourceContents(uri=uri)):
+            return str(uri)
+    return f"({part.type})"
 
 
 async def _listed(server: McpServer) -> list[types.Tool]:
@@ -87,7 +143,7 @@ async def _connected(server: McpServer) -> AsyncIterator[Client]:
         transport: Any
         if server.url:
             http = httpx2.AsyncClient(
-                headers=bearer(server.token_variable), timeout=None, event_hooks={"response": [_stay]}
+                headers=bearer(server.token_variable), timeout=None, event_hooks={"response": [_check_reply]}
             )
             transport = streamable_http_client(str(server.url), http_client=await stack.enter_async_context(http))
         else:
@@ -97,7 +153,10 @@ async def _connected(server: McpServer) -> AsyncIterator[Client]:
         yield await stack.enter_async_context(Client(transport, validate_tool_results=False))
 
 
-async def _stay(response: httpx2.Response) -> None:
-    """The SDK would follow a redirect within the same origin."""
+async def _check_reply(response: httpx2.Response) -> None:
+    """The SDK would follow a redirect within the same origin, and does not say that a token was refused."""
+    if response.status_code in (401, 403):
+        said = f"{response.url.host} answered {response.status_code}. Check the server's token_variable"
+        raise ToolError(f"http_{response.status_code}", said)
     if response.is_redirect:
         raise httpx2.TooManyRedirects("redirects are not followed", request=response.request)

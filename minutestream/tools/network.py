@@ -15,6 +15,14 @@ REPLY_BYTES = 50_000_000
 _tls = cache(httpx.create_ssl_context)
 
 
+class RefusedError(ToolError):
+    """A reply of 4xx, whose body may say more."""
+
+    def __init__(self, code: str, message: str, body: bytes) -> None:
+        super().__init__(code, message)
+        self.body = body
+
+
 def secret(variable: str) -> str:
     if not (value := os.environ.get(variable, "").strip()):
         raise ToolError("not_configured", f"the variable {variable} is not set")
@@ -44,7 +52,7 @@ def post(url: httpx.URL, content: bytes, headers: Mapping[str, str], seconds: fl
     if status in (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS) or status >= 500:
         wait = response.headers.get("Retry-After", "")
         raise RetryableError(code, message, float(wait) if wait.isdecimal() else 0.0)
-    raise ToolError(code, message)
+    raise RefusedError(code, message, body)
 
 
 async def _exchange(

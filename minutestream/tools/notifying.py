@@ -77,7 +77,8 @@ class SendNotification(Tool):
     def run(self, call: Call) -> Result:
         notice = self._notice(call)
         if self._are_minutes(call) and call.arguments["to"][0] not in self._directory.channels:
-            notice = replace(notice, document=self._minutes.document(call, call.arguments["content"]["data"]))
+            content = call.arguments["content"]
+            notice = replace(notice, document=self._minutes.document(call, content["data"], content["text"]))
         self._deliver(notice, call.arguments["to"], call.seconds)
         return Result(self.rehearse(call).summary)
 

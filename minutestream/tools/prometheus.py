@@ -57,8 +57,11 @@ class Prometheus:
     def _without_echoes(
         self, points: list[tuple[dt.datetime, float | None]], metric: MetricQuery
     ) -> Iterator[tuple[dt.datetime, float | None]]:
-        """Prometheus repeats a last sample for five minutes. So one that has no value now is not seen healthy."""
-        has_stopped, bounds = not points or points[-1][0] < self._at, stated(metric.min, metric.max)
+        """Prometheus repeats a last sample for five minutes. So one that has no value now is not seen healthy.
+
+        Thanos and VictoriaMetrics round the range to whole steps, so their last point may be up to a step early.
+        """
+        has_stopped, bounds = not points or points[-1][0] <= self._at - RECENT_STEP, stated(metric.min, metric.max)
         for moment, value in points:
             is_breach = bounds and value is not None and bounds.excess(value)
             if is_breach or not has_stopped or moment < self._at - self._window:
@@ -83,6 +86,7 @@ class Prometheus:
             _labels(series): [
                 (dt.datetime.fromtimestamp(seconds, dt.UTC), value if math.isfinite(value) else None)
                 for seconds, value in series.values
+                if seconds <= end.timestamp()
             ]
             for series in found
         }

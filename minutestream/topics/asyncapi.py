@@ -1,6 +1,7 @@
 """The catalogue as an AsyncAPI 3 document."""
 
 from importlib.metadata import version
+from typing import Any
 
 from minutestream.schemas.records import Record, avro_schema
 from minutestream.schemas.released import fingerprint
@@ -49,6 +50,17 @@ def _message(event_type: str) -> Record:
         "name": event_type,
         "summary": schema["fields"][-1]["type"]["doc"],
         "headers": {"$ref": "#/components/schemas/CloudEvents"},
-        "payload": {"schemaFormat": "application/vnd.apache.avro+json;version=1.9.0", "schema": schema},
+        "payload": {"schemaFormat": "application/vnd.apache.avro+json;version=1.9.0", "schema": _split_names(schema)},
         "x-fingerprint": fingerprint(schema),
     }
+
+
+def _split_names(part: Any) -> Any:
+    """AsyncAPI wants a namespace apart from its name. To Avro, the two spellings are the same schema."""
+    if isinstance(part, list):
+        return [_split_names(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    namespace, _, name = part.get("name", "").rpartition(".")
+    names = {"name": name, "namespace": namespace} if namespace else {}
+    return {key: _split_names(value) for key, value in part.items()} | names

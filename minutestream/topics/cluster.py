@@ -9,7 +9,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from minutestream.errors import BrokerError
 from minutestream.settings import Settings
-from minutestream.topics.catalogue import CATALOGUE, SPEECH
+from minutestream.topics.catalogue import CATALOGUE, SPEECH, Topic
 from minutestream.topics.connection import broker_errors, client_options
 from minutestream.topics.partitions import USUAL_PARTITIONS
 
@@ -47,7 +47,7 @@ class Admin:
         count = partitions or cluster.partitions.get(prefix + SPEECH.name, USUAL_PARTITIONS)
         replicas = min(MOST_REPLICAS, cluster.brokers)
         missing = [
-            NewTopic(name, count, replicas, topic_configs={"retention.ms": f"{topic.retention.total_seconds():.0f}000"})
+            NewTopic(name, count, replicas, topic_configs=_configuration(topic, replicas))
             for topic in CATALOGUE
             if (name := prefix + topic.name) not in cluster.partitions
         ]
@@ -64,6 +64,11 @@ class Admin:
     async def close(self) -> None:
         if self._client:
             await self._client.close()
+
+
+def _configuration(topic: Topic, replicas: int) -> dict[str, str]:
+    """By Kafka's default, a message is acknowledged when only the leader has it, and is lost with that broker."""
+    return {"retention.ms": f"{topic.retention.total_seconds():.0f}000", "min.insync.replicas": str(min(2, replicas))}
 
 
 async def topic_partitions(settings: Settings, name: str) -> int:

@@ -7,7 +7,7 @@ from typing import Self
 
 from minutestream.errors import InputError
 from minutestream.schemas.events import Event, key_for, received
-from minutestream.schemas.inputs import Input
+from minutestream.schemas.inputs import Input, SpeechReceived
 from minutestream.settings import Settings
 from minutestream.topics.catalogue import topic_of
 from minutestream.topics.cluster import topic_partitions
@@ -39,6 +39,8 @@ class Producer:
 
         Returns when the broker has them, and is safe to repeat.
         """
+        if any(isinstance(body, SpeechReceived) and not body.id for body in bodies):
+            raise InputError("each line of speech needs an id, or sending it again would store it twice.")
         tenant, now = self._settings.tenant, dt.datetime.now(dt.UTC)
         keys = (key_for(tenant, name, body) for body in bodies)
         await self.send_events(

@@ -53,10 +53,11 @@ class Wire:
             "ce_id": event.id,
             "ce_type": event.type,
             "ce_source": f"/minutestream/{quote(event.tenant, safe='')}",
-            "ce_subject": event.key.name,
             "ce_time": event.time.isoformat(),
             "content-type": f"application/{encoding}",
         }
+        if event.key.name:  # CloudEvents allows no empty subject, and memory has none
+            headers["ce_subject"] = event.key.name
         value = to_json(event) if encoding == "json" else self._avro(topic, event)
         return Outgoing(topic, partition_of(event.key, partitions), str(event.key).encode(), value, headers)
 

@@ -35,7 +35,7 @@ class Stream:
     @staticmethod
     def speaks(message: Json) -> bool:
         others = ("Begin", "Termination", "SpeakerRevision", "Heartbeat", "Silence", "Warning", "LLMGatewayResponse")
-        return message.get("type") in ("Turn", *others)
+        return message.get("type") in ("Turn", "Error", *others)
 
     def take(self, message: Json) -> list[Message]:
         match message["type"]:
@@ -46,6 +46,8 @@ class Stream:
                 return rest
             case "Turn":
                 return self._take_turn(message)
+            case "Error":  # the session is over, so no formatted turn is coming
+                return self.close()
             case "SpeakerRevision":
                 return [line for revision in message["revisions"] for line in self._relabel(revision)]
         return []

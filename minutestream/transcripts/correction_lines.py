@@ -10,7 +10,15 @@ from minutestream.transcripts.limits import clean_name, clean_text
 from minutestream.transcripts.reading import Json
 from minutestream.transcripts.times import DATE, parse_date
 
-TYPES = ("speaker.renamed", "utterance.corrected", "item.edited", "item.added", "item.removed", "suggestion.accepted")
+TYPES = (
+    "speaker.renamed",
+    "utterance.corrected",
+    "item.edited",
+    "item.added",
+    "item.removed",
+    "item.restored",
+    "suggestion.accepted",
+)
 ITEM_CHARACTERS = 5000
 
 _EDITABLE = ("text", "owner", "due", "status", "title")
@@ -32,6 +40,8 @@ def read(kind: str, line: Json) -> corrections.Correction:
     item = needed(line, "item").upper()
     if kind == "item.removed":
         return corrections.ItemRemoved(item)
+    if kind == "item.restored":
+        return corrections.ItemRestored(item)
     if kind == "suggestion.accepted":
         as_kind = None if line.get("kind") is None else one_of(line, "kind", *get_args(SuggestionKind))
         return corrections.SuggestionAccepted(item, as_kind, _wording(line, "text"), _owner(line), _due(line))

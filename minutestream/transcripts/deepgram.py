@@ -1,7 +1,7 @@
 """Deepgram's batch results and live messages. Times are seconds, and speakers count from 0."""
 
 from minutestream.transcripts.limits import clean_name
-from minutestream.transcripts.reading import Json, Message, Turn, in_time_order
+from minutestream.transcripts.reading import Json, Message, Turn, in_time_order, speech
 from minutestream.transcripts.restatements import Restatements, TimedRestatements
 from minutestream.transcripts.words import group_words
 
@@ -33,9 +33,14 @@ class Stream:
 
     @staticmethod
     def speaks(message: Json) -> bool:
-        return message.get("type") in ("Results", "Metadata", "UtteranceEnd", "SpeechStarted")
+        others = ("Metadata", "UtteranceEnd", "SpeechStarted", "Connected", "ConfigureSuccess", "ConfigureFailure")
+        return message.get("type") in ("Results", "TurnInfo", *others) or (
+            message.get("type") == "Error" and "description" in message
+        )
 
     def take(self, message: Json) -> list[Message]:
+        if message["type"] == "TurnInfo":
+            return _whole_turn(message)
         if message["type"] != "Results":
             return []
         request = (message.get("metadata") or {}).get("request_id")
@@ -56,6 +61,13 @@ class Stream:
 
     def close(self) -> list[Message]:
         return []
+
+
+def _whole_turn(message: Json) -> list[Message]:
+    """Version 2 restates a numbered turn in each message. Numbers and times count within a connection."""
+    turn = Turn(None, message["transcript"], message["audio_window_start"], message["audio_window_end"])
+    source = clean_name(message["request_id"][:8], "request_id")
+    return speech(str(int(message["turn_index"])), turn, final=message["event"] == "EndOfTurn", source=source)
 
 
 def _turns(channel: Json, index: int, channels: int) -> list[Turn]:

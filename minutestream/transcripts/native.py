@@ -2,12 +2,13 @@
 
 import base64
 from collections import Counter
-from dataclasses import asdict
 
 from minutestream.errors import InputError
+from minutestream.schemas.added import content_of
 from minutestream.schemas.diagnoses import ServiceLinked
 from minutestream.schemas.events import EVENT_TYPES
 from minutestream.schemas.inputs import (
+    Input,
     MeetingDescribed,
     MeetingEnded,
     MeetingInput,
@@ -51,6 +52,7 @@ class NativeLines:
     def __init__(self, *, counts: bool = True) -> None:
         """Where only one line of many is at hand, it cannot be counted, and a missing id is left empty."""
         self.meeting: str | None = None
+        self.is_meeting_unknown = False  # the line that named it was refused
         self._counts = counts
         self._positions: Counter[tuple[str | None, str | None]] = Counter()
 
@@ -63,19 +65,29 @@ class NativeLines:
             return [Message(*service_lines.read(kind, line), tenant)]
         if kind in memory_lines.TYPES:
             return [Message(memory_lines.read(kind, line), None, tenant)]
-        self.meeting = clean_name(line.get("meeting"), "meeting") or self.meeting
+        if meeting := clean_name(line.get("meeting"), "meeting"):
+            self.meeting, self.is_meeting_unknown = meeting, False
+        elif line.get("meeting") is not None and "text" not in line and self.meeting:
+            raise InputError('"meeting" is empty.')
+        self.check_meeting_is_known()
+        readers = () if kind == "meeting.restricted" else standing_lines.readers_in(line.get("readers"))
+        restriction: list[Input] = [MeetingRestricted(readers, "header")] if readers else []
+        return [Message(body, self.meeting, tenant) for body in (*restriction, *self._bodies(kind, line))]
+
+    def check_meeting_is_known(self) -> None:
+        if self.is_meeting_unknown:
+            raise InputError('the line that named its meeting was refused. Send that again, or give "meeting" here.')
+
+    def _bodies(self, kind: str | None, line: Json) -> list[Input]:
         if kind in _COMMANDS:
-            return [Message(_command(kind, line), self.meeting, tenant)]
+            return [_command(kind, line)]
         if kind not in (None, "speech.received", "meeting.described"):
             known = ", ".join(_COMMANDS + service_lines.TYPES + memory_lines.TYPES)
             raise InputError(f"unknown type {kind!r}. Known: {known}.")
         if "text" in line:
-            return [Message(message.body, self.meeting, tenant) for message in self._speech(line)]
+            return [message.body for message in self._speech(line)]
         if line.keys() & _HEADER_FIELDS and not line.keys() & _SPEECH_FIELDS:
-            readers = standing_lines.readers_in(line.get("readers"))
-            bodies: list[MeetingInput] = [MeetingRestricted(readers), _header(line)] if readers else [_header(line)]
-            bodies += [_link(line)] if line.get("service") else []
-            return [Message(body, self.meeting, tenant) for body in bodies]
+            return [_header(line), _link(line)] if line.get("service") else [_header(line)]
         fields = ", ".join(list(line)[:8])[:200] or "none"
         raise InputError(f'this is no known transcript format: an utterance needs "text", and the fields are {fields}.')
 
@@ -96,14 +108,14 @@ def to_line(message: Message, *, names_meeting: bool) -> Json:
     body, meeting = message.body, message.name if names_meeting else None
     match body:
         case MeetingDescribed():
-            line: Json = {"meeting": message.name, **asdict(body)}
+            line: Json = {"meeting": message.name, **content_of(body)}
         case SpeechReceived():
             line = {"meeting": meeting, "source": body.source, "id": body.id, "speaker": body.speaker}
             line |= {"text": body.text, "start": body.start, "end": body.end, "final": None if body.final else False}
         case _ if isinstance(body, MeetingInput | MemoryInput):
-            line = {"type": EVENT_TYPES[type(body)].name, "meeting": meeting, **asdict(body)}
+            line = {"type": EVENT_TYPES[type(body)].name, "meeting": meeting, **content_of(body)}
         case _:
-            line = {"type": EVENT_TYPES[type(body)].name, "service": message.name, **asdict(body)}
+            line = {"type": EVENT_TYPES[type(body)].name, "service": message.name, **content_of(body)}
     if isinstance(body, SignalObserved):
         bounds = {"min": line.pop("healthy_min"), "max": line.pop("healthy_max")}
         line["healthy"] = {side: bound for side, bound in bounds.items() if bound is not None} or None
@@ -143,7 +155,8 @@ def _header(line: Json) -> MeetingDescribed:
     date, zone = clean_name(line.get("date"), "date"), clean_name(line.get("timezone"), "timezone")
     title = clean_name(line.get("title"), "title")
     timezone = parse_zone(zone) if zone else None
-    return MeetingDescribed(title, parse_date(date, timezone) if date else None, timezone.key if timezone else None)
+    day = parse_date(date, timezone) if date else None
+    return MeetingDescribed(title, day, timezone.key if timezone else None, bool(truth(line, "is_correction")))
 
 
 def _seconds(value: str | float | None) -> float | None:

@@ -8,14 +8,15 @@ from minutestream.transcripts import json_files, limits
 from minutestream.transcripts.files import read_all, read_bytes
 from minutestream.transcripts.json_lines import JsonLines
 from minutestream.transcripts.reading import Message
+from minutestream.transcripts.refused_lines import RefusedLine, read_refused
 
 CHUNK_BYTES = 1 << 20
 LINE_BYTES = 10_000_000
 
 
 class Pipe:
-    def __init__(self, stream: BufferedIOBase, note: Callable[[str], None]) -> None:
-        self._stream, self._note = stream, note
+    def __init__(self, stream: BufferedIOBase, note: Callable[[str], None], sender: str) -> None:
+        self._stream, self._note, self._sender = stream, note, sender
         self.refused_lines = 0
 
     def chunks(self, *, is_named: bool) -> Iterator[list[Message]]:
@@ -37,10 +38,11 @@ class Pipe:
 
     def _is_live(self, first: bytes, *, is_named: bool) -> bool:
         try:
-            messages = JsonLines().take_text(first)
-        except InputError:
-            return False
-        return not json_files.is_batch(first) and (is_named or any(message.name for message in messages))
+            is_live = any(message.name for message in JsonLines().take_text(first)) or is_named
+        except InputError:  # as a file it would be refused whole, and its restriction lost
+            refused = read_refused(first) if first.lstrip().startswith(b"{") else RefusedLine()
+            is_live = refused.asks_for_readers and (is_named or bool(refused.meetings))
+        return is_live and not json_files.is_batch(first)
 
     def _lines(self, begun: bytes) -> Iterator[list[bytes]]:
         """The whole lines that have arrived, without waiting for more."""
@@ -59,5 +61,6 @@ class Pipe:
             return reader.take_text(line) if line.strip() else []
         except InputError as error:
             self.refused_lines += 1
+            restrictions = reader.refuse(line, self._sender)
             self._note(f"line {number} was refused: {error}")
-            return []
+            return [] if reader.is_meeting_unknown else restrictions

@@ -33,7 +33,7 @@ def action(line: Json) -> ActionRequested:
     text, confirms = clean_text(line.get("request") or "", "the request", QUESTION_CHARACTERS), _run(line, "confirms")
     if bool(text) == bool(confirms):
         raise InputError("give either a request, or the run whose plan you confirm.")
-    switches = (bool(truth(line, "dry_run")), bool(truth(line, "needs_confirmation")))
+    switches = (bool(truth(line, name)) for name in ("dry_run", "needs_confirmation", "yes"))
     return ActionRequested(text, clean_name(line.get("id"), "id"), _run(line, "continues"), confirms, *switches)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import random
 import shutil
 import signal
@@ -26,6 +27,7 @@ def main():
     parser.add_argument("--cases", type=int, default=20_000, help="of each kind, for the fuzzer")
     asked, report, started = parser.parse_args(), Report(), time.monotonic()
     folder = Path(tempfile.mkdtemp(prefix="chaos-"))
+    os.environ["XDG_STATE_HOME"] = str(folder)
     print(f"Seed {asked.seed}. The logs are in {folder}, and stay there if anything fails.")
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it logs each retry while the broker is down
     signal.signal(signal.SIGTERM, signal.default_int_handler)

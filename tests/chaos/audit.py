@@ -83,5 +83,5 @@ def _of_the_forgotten(site, topic):
     """What was published of it before is blank in the store."""
     theirs = (dict(message.headers()) for message in site.on_broker(topic.name))
     return {
-        h["ce_id"].decode() for h in theirs if h["ce_subject"] == b"secret" and h["ce_type"] != b"meeting.forgotten"
+        h["ce_id"].decode() for h in theirs if h.get("ce_subject") == b"secret" and h["ce_type"] != b"meeting.forgotten"
     }

@@ -157,3 +157,45 @@ def test_a_refused_correction_names_its_cause_and_changes_nothing(van, run):
 def test_a_refused_renaming_lists_the_speakers_without_the_new_name(run):
     run("minutes", ENGLISH, "--meeting", "m")
     assert run("correct", "speaker", "Nobody", "Ana", "--meeting", "m").stderr.endswith("Speakers: Marta, Dev, Ines.\n")
+
+
+def speakers_of(van):
+    return [speaker for (speaker,) in van.sql("SELECT speaker FROM utterances ORDER BY position")]
+
+
+def test_a_merge_is_undone_by_the_former_name_also_for_tasks_and_later_speech(van):
+    before = speakers_of(van), van.tasks("owner")
+    van.correct("speaker", "Speaker 2", "Speaker 1")
+    assert {owner for (owner,) in van.tasks("owner").values()} == {"Speaker 1"}
+    later = {"meeting": "van", "id": "9", "speaker": "Speaker 2", "text": "It was a long winter."}
+    van.run("push", write("more.jsonl", jsonl(later)))
+    van.correct("speaker", "Speaker 1", "Speaker 2")
+    assert (speakers_of(van), van.tasks("owner")) == ([*before[0], "Speaker 2"], before[1])
+
+
+def test_names_that_differ_in_letter_case_are_renamed_apart(van):
+    van.correct("speaker", "Speaker 1", "Marta")
+    before = speakers_of(van), van.tasks("owner")
+    van.correct("speaker", "Speaker 2", "marta")
+    van.correct("speaker", "marta", "Speaker 2")
+    assert (speakers_of(van), van.tasks("owner")) == before
+
+
+def test_a_removed_item_is_restored_in_its_place_with_what_has_changed_since(van):
+    before = van.tasks("text")
+    van.correct("remove", "A1")
+    assert "A1\tremoved | " in van.correct("show")
+    van.correct("speaker", "Speaker 1", "Raj")
+    for _ in range(2):
+        van.correct("restore", "A1")
+    assert (list(van.tasks("text").items()), van.tasks("owner")["A1"]) == (list(before.items()), ("Raj",))
+    assert van.sql("SELECT actions, (SELECT count() FROM actions) FROM meetings") == [[2, 2]]
+
+
+def test_without_a_broker_any_command_ends_a_meeting_that_has_gone_silent(run):
+    promise = {"meeting": "m", "speaker": "Raj", "text": "I'll call the leasing company tomorrow."}
+    run("push", write("open.jsonl", jsonl(promise)), "--open")
+    assert run("actions", "--format", "json").stdout == ""
+    assert [
+        task["owner"] for task in rows_of(run("actions", "--format", "json", "--idle-seconds", "0.001").stdout)
+    ] == ["Raj"]

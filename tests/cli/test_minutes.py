@@ -136,3 +136,9 @@ def test_a_meeting_with_next_to_nothing_in_it_still_has_minutes(run, text):
     found = minutes(run, write("a.txt", text))
     assert (len(found["topics"]), found["decisions"], found["actions"]) == (1, [], [])
     assert found["topics"][0]["title"]
+
+
+def test_without_unix_sockets_one_message_names_wsl(run, monkeypatch):
+    monkeypatch.delattr("socket.AF_UNIX")
+    refused = run("minutes", ENGLISH)
+    assert (refused.returncode, "WSL" in refused.stderr) == (2, True)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from minutestream.language.cues import opens_agenda_item
 from minutestream.language.entities import entities_in
 from minutestream.language.fillers import tidy, without_false_starts
-from minutestream.language.people import named_speaker, person_at
+from minutestream.language.people import mentioned_speakers, named_speaker, person_at, possibly_named
 from minutestream.language.sentences import LONGEST, SHORTEST, sentence_spans, split_sentences
 from minutestream.language.text import count_words, join, language_of, tokens
 from minutestream.language.wording import clauses_of, without_deadline
@@ -150,3 +150,10 @@ def test_entities_are_names_and_amounts():
         "DHL",
         "深圳",
     ]
+
+
+def test_among_hundreds_of_speakers_only_those_who_share_a_rare_word_are_looked_for():
+    speakers = {name: name for name in [*(f"Guest {number}" for number in range(300)), "Ana Lima"]}
+    text = "Guest 17, could you ask Ana about the guest list?"
+    assert possibly_named(text, speakers) == ["Guest 17", "Ana Lima"]
+    assert mentioned_speakers(text, speakers) == ("Guest 17", "Ana Lima")

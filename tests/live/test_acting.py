@@ -27,7 +27,7 @@ def test_a_saga_whose_worker_is_killed_is_not_repeated_and_goes_on_once_reconcil
     first = site.start_worker(desk.variables)
     first.wait_until_ready()
     site.send("van", *TALK)
-    asked = ActionRequested("page who=Raj, then send the minutes to #slack, then post them to #webhook", "r1")
+    asked = ActionRequested("page who=Raj, then send the minutes to #slack, then post them to #webhook", "r1", yes=True)
     site.send("van", asked, asked)
 
     def answer(is_undo):

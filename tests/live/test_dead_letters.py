@@ -1,6 +1,7 @@
 import re
 
 from minutestream.client import SpeechReceived
+from minutestream.topics.catalogue import OUTPUTS
 from minutestream.topics.wire import Wire
 from tests.builders import inputs, rows_of
 from tests.live.workers import until
@@ -31,7 +32,8 @@ def test_bad_messages_become_letters_with_their_bytes_and_the_partition_moves_on
     assert running.said("m") == [line["text"] for line in good]
 
     published = running.receive(lambda body: body.size == 0, "dead.letters")
-    assert [event.body.payload for event in published] == [value or b"" for value in bad]
+    # None of them is of a meeting that is known to be public.
+    assert [(event.body.size, event.body.payload) for event in published] == [(len(v or b""), b"") for v in bad]
     listed = letters(run, running)
     assert [letter["id"] for letter in listed] == [event.id for event in published]
     for letter, cause in zip(listed, bad.values(), strict=True):
@@ -63,3 +65,20 @@ def test_what_makes_an_agent_raise_costs_no_other_message_and_can_be_retried(run
     assert run("dead-letters", "retry", again["id"], *flags).returncode == 0
     until(lambda: letters(run, running, "--tenant", "acme") == [])
     assert running.query("SELECT id FROM actions WHERE meeting_id = 'van'") == []
+
+
+def test_a_refused_header_restricts_and_a_damaged_line_is_erased_by_its_plain_key(running, run):
+    header = {"meeting": "board", "date": "03/04/2026", "readers": ["ana"]}
+    running.produce("asr.tokens", header, {"meeting": "board", "text": "We buy Quorvax."})
+    running.foreign_producer.produce(running.prefix + "asr.tokens", b'{"text": "Quorvax costs', "board")
+    running.produce("asr.tokens", {"meeting": "board", "type": "meeting.ended"})
+    until(
+        lambda: running.query("SELECT status, readers FROM meetings WHERE meeting_id = 'board'") == [["ended", ["ana"]]]
+    )
+    until(lambda: running.query("SELECT count() FROM dead_letters WHERE meeting_id = 'board'") == [[2]])
+    running.produce("asr.tokens", {"meeting": "after", "text": 5})
+    running.receive(lambda body: body.meeting == "after", "dead.letters")
+    published = [message.value() for topic in OUTPUTS for message in running.on_broker(topic.name)]
+    assert [value for value in published if b"Quorvax" in value] == []
+    assert run("forget", "board", "--yes", "--user", "ana", *running.flags()).returncode == 0
+    assert running.query("SELECT count() FROM commits WHERE bytes LIKE '%Quorvax%'") == [[0]]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -128,3 +129,8 @@ def test_a_request_that_only_speaks_of_a_skills_subject_does_not_ask_for_it(word
     assert [name for name, each in skills_in(None).by_name.items() if trigger_in(words, each)] == [wanted] * bool(
         wanted
     )
+
+
+def test_a_trigger_of_many_words_takes_no_exponential_time():
+    skill = replace(next(iter(skills_in(None).by_name.values())), triggers=("a " * 40 + "z",))
+    assert (trigger_in("a " * 200, skill), bool(trigger_in("a " * 40 + "z", skill))) == (None, True)

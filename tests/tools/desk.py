@@ -3,6 +3,7 @@
 import json
 
 from minutestream.runs import saga
+from minutestream.tools import channels
 from tests.builders import dialogue, jsonl, rows_of, write
 
 SECRET = "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtc2VjcmV0"
@@ -25,9 +26,10 @@ class Desk:
     def __init__(self, run, hooks, mail, monkeypatch):
         self.run, self._monkeypatch = run, monkeypatch
         monkeypatch.setattr(saga, "BACK_OFF_SECONDS", 0.01)
+        monkeypatch.setattr(channels, "TOO_FAST_SECONDS", 0.01)
         monkeypatch.setenv("HOOK_SECRET", SECRET)
         kinds = ("webhook", "slack", "feishu", "dingtalk", "wecom")
-        channels = [{"name": kind, "kind": kind, "url": f"{hooks.url}/{kind}?key=k"} for kind in kinds]
+        hooked = [{"name": kind, "kind": kind, "url": f"{hooks.url}/{kind}?key=k"} for kind in kinds]
         self.variables = {}
         self.set(
             user="ola",
@@ -35,7 +37,7 @@ class Desk:
             people=write("people.csv", PEOPLE).resolve(),
             smtp={"host": "127.0.0.1", "port": mail.port, "sender": "minutes@example.com"},
             channels=[
-                c | ({} if c["kind"] in ("slack", "wecom") else {"secret_variable": "HOOK_SECRET"}) for c in channels
+                c | ({} if c["kind"] in ("slack", "wecom") else {"secret_variable": "HOOK_SECRET"}) for c in hooked
             ],
         )
 

@@ -45,7 +45,7 @@ class _Handler(BaseHTTPRequestHandler):
         status = reply if isinstance(reply, int) else reply[0] if isinstance(reply, tuple) else 200
         seen = {
             "body": body,
-            "json": json.loads(body),
+            "json": json.loads(body) if body.startswith(b"{") else dict(parse_qsl(body.decode())),
             "headers": dict(self.headers),
             "query": dict(parse_qsl(address.query)),
         }

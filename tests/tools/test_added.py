@@ -37,7 +37,7 @@ def test_an_installed_tool_reaches_only_allowed_hosts_and_is_compensated(desk, i
 
     desk.set(allowed_hosts=hooks.url.replace("http://127.0.0.1", "localhost"))
     hooks.replies = {"tickets": [{"id": 4111111111111111}], "slack": [403]}
-    report = desk.do('open_ticket title="Van broke", then tell slack that it is open')
+    report = desk.do('open_ticket title="Van broke", then tell slack that it is open', "--yes")
     assert report.states == ["COMPENSATED", "FAILED_NON_RETRYABLE"]
     assert [request.path for request in hooks.requests] == ["tickets", "slack", "tickets/4111111111111111/close"]
     assert "4111111111111111" not in str(desk.sql("SELECT data FROM events"))
@@ -70,7 +70,7 @@ def test_an_mcp_tool_writes_unless_the_settings_say_otherwise(desk, hooks, monke
     assert "the MCP server gone does not list its tools" in listed.stderr
 
     hooks.replies["slack"] = [403]
-    report = desk.do("book.add_note text=12 copies=2, then tell slack that it is noted")
+    report = desk.do("book.add_note text=12 copies=2, then tell slack that it is noted", "--yes")
     assert (report.status, report.calls[0]["compensation"], notes.read_text()) == (
         "partly_undone",
         "impossible",
@@ -81,6 +81,21 @@ def test_an_mcp_tool_writes_unless_the_settings_say_otherwise(desk, hooks, monke
         ["FAILED_NON_RETRYABLE"],
         ["UNKNOWN"],
     ]
+
+
+def test_an_unusual_mcp_tool_works_and_a_broken_one_costs_no_other(desk, hooks, monkeypatch):
+    monkeypatch.setenv("NOTEBOOK", "notes")
+    monkeypatch.setenv("UNUSUAL", "1")
+    hooks.replies["mcp"] = [401] * 9
+    book = {"name": "book", "command": NOTEBOOK, "variables": ["NOTEBOOK", "UNUSUAL"], "reads_only": ["cover"]}
+    desk.set(mcp_servers=[book, {"name": "locked", "url": f"{hooks.url}/mcp"}])
+    listed = desk.run("tools", "--format", "json")
+    *_, long, cover = (manifest["name"] for manifest in rows_of(listed.stdout))
+    assert (len(long), cover) == (64, "book.cover")
+    assert "book.broken are no JSON Schema" in listed.stderr
+    assert "127.0.0.1 answered 401" in listed.stderr
+    assert desk.do(f"{long} word=été").calls[0]["summary"] == '{"letters":3}'
+    assert "My notes" in desk.do("book.cover").text
 
 
 def test_an_mcp_server_over_http_and_one_that_redirects(desk, hooks, monkeypatch):

@@ -58,7 +58,7 @@ def test_a_restricted_meeting_goes_only_to_its_readers(desk, mail, hooks):
     for request in ("Send the minutes to 李娜", "Send the minutes to #slack"):
         assert "goes only to its readers" in desk.do(request, "--meeting", "van").text
     passed_on = desk.do(
-        "Search the meetings for the gearbox quote, then send the results to #slack", "--meeting", "open"
+        "Search the meetings for the gearbox quote, then send the results to #slack", "--meeting", "open", "--yes"
     )
     assert (passed_on.states, hooks.requests) == (["SUCCESS", "FAILED_NON_RETRYABLE"], [])
     sent = desk.do("Send the minutes to the team", "--meeting", "van")
@@ -108,7 +108,7 @@ def test_a_file_can_only_propose(desk, mail):
 
 def test_a_request_to_change_nothing_refuses_its_own_write(desk, hooks):
     assert desk.hold().do("Generate the minutes and change nothing").codes == ["read_only"]
-    assert desk.do("tell slack that the database is read-only").status == "done"
+    assert desk.do("tell slack that the database is read-only", "--yes").status == "done"
 
 
 def planning(*steps):

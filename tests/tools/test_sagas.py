@@ -76,7 +76,7 @@ def test_a_call_that_did_not_happen_is_made_again_or_given_up(desk, hooks):
 
 def test_a_failed_compensation_is_listed_and_tried_again(desk, hooks):
     hooks.replies = {"webhook": ["", 500, 500, 500, 500], "slack": [403]}
-    report = desk.do("tell webhook that we are late, then tell slack that we are late")
+    report = desk.do("tell webhook that we are late, then tell slack that we are late", "--yes")
     assert (report.status, report.calls[0]["status"], report.calls[0]["compensation"]) == (
         "partly_undone",
         "COMPENSATING",
@@ -137,7 +137,7 @@ def test_a_call_that_outlasts_the_run_is_unknown(desk, hooks):
     released = threading.Event()
     hooks.replies["slack"] = [lambda: (released.wait(60), "ok")[-1]]
     desk.set(run_seconds=2)
-    report = desk.do("tell slack that it begins, then tell webhook that it has begun")
+    report = desk.do("tell slack that it begins, then tell webhook that it has begun", "--yes")
     released.set()
     assert (report.states, hooks.taken("webhook")) == (["UNKNOWN", "PENDING"], [])
 
@@ -150,7 +150,9 @@ def request(runtime, body, time=None):
 def test_cancelling_undoes_the_call_that_was_under_way_and_starts_no_other(desk, hooks, commits, step):
     runtime, arrived, released = EmbeddedRuntime(commits, step, Settings()), threading.Event(), threading.Event()
     hooks.replies["slack"] = [lambda: (arrived.set(), released.wait(60), "ok")[-1]]
-    run = request(runtime, ActionRequested("tell slack that it begins, then tell webhook that it has begun", "1"))
+    run = request(
+        runtime, ActionRequested("tell slack that it begins, then tell webhook that it has begun", "1", yes=True)
+    )
     assert arrived.wait(60)
     request(runtime, RunCancelled(run))
     released.set()
@@ -240,7 +242,7 @@ def test_a_meeting_that_was_restricted_after_sending_can_be_retracted(desk, mail
 def test_only_the_asker_or_an_admin_cancels(desk, hooks, commits, step):
     runtime, arrived, released = EmbeddedRuntime(commits, step, Settings()), threading.Event(), threading.Event()
     hooks.replies["slack"] = [lambda: (arrived.set(), released.wait(60), "ok")[-1]]
-    run = request(runtime, ActionRequested("tell slack that it begins", "1"))
+    run = request(runtime, ActionRequested("tell slack that it begins", "1", yes=True))
     assert arrived.wait(60)
     runtime.send([received(TENANT, RunCancelled(run), time=dt.datetime.now(dt.UTC), actor="sam")])
     released.set()

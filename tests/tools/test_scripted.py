@@ -59,7 +59,7 @@ def test_what_a_tool_makes_of_a_restricted_meeting_stays_restricted(desk, tool, 
         ("send_notification", {"to": ["#slack"]}, [("content", 2)]),
     )
     desk.set(tiers=[chat.tier("small", plan, jobs=["plan"])])
-    report = desk.do("--confirm", desk.do("Keep the crew in the loop", "--meeting", "open").run)
+    report = desk.do("Keep the crew in the loop", "--meeting", "open")  # its reads are made before it would be shown
     assert (report.codes, hooks.requests) == (["permission_denied"], [])
 
 
@@ -67,5 +67,5 @@ def test_results_without_a_text_are_told_apart_by_their_summaries(desk, tool, ho
     tool.manifest = replace(tool.manifest, reads_only=True)
     for summary in ("one", "two"):
         tool.run = lambda _, summary=summary: Result(summary)
-        desk.do("note text=x, then send the results to #slack")
+        desk.do("note text=x, then send the results to #slack", "--yes")
     assert len(hooks.requests) == 2

@@ -32,7 +32,7 @@ def test_minutes_are_mailed_once_and_again_when_corrected(desk, mail):
     assert attached.get_filename() == "Van.docx"
     assert docx.Document(io.BytesIO(attached.get_content())).tables[0].cell(1, 1).text == "Raj"
 
-    again = desk.do("please email Raj and Ola the notes")
+    again = desk.do("please email Raj and Ola the notes", "--yes")
     assert [call["repeats"] for call in again.calls] == [call["call"] for call in first.calls]
     assert len(mail.messages) == 1
 
@@ -150,6 +150,9 @@ def test_what_each_reply_is_taken_for(desk, hooks):
         ("feishu", [{"StatusCode": 0}], "SUCCESS", None, 1),
         ("dingtalk", [{"errcode": 310000}], "FAILED_NON_RETRYABLE", "dingtalk_310000", 1),
         ("dingtalk", [{"errcode": 410100}] * 4, "FAILED_NON_RETRYABLE", "dingtalk_410100", 4),
+        ("dingtalk", [{"errcode": 660026}], "SUCCESS", None, 2),
+        ("feishu", [(400, {"code": 9499, "msg": "too many request"}, {})], "SUCCESS", None, 2),
+        ("feishu", [(400, {"code": 9499, "msg": "Bad Request"}, {})], "FAILED_NON_RETRYABLE", "feishu_9499", 1),
         ("wecom", [{"errcode": 45009}, 503], "SUCCESS", None, 3),
         ("wecom", ["<html>Sign in</html>"], "UNKNOWN", "bad_reply", 1),
         ("slack", [{"ok": False, "error": "channel_not_found"}], "FAILED_NON_RETRYABLE", "slack_channel_not_found", 1),

@@ -1,4 +1,5 @@
 import json
+import re
 import typing
 
 import pytest
@@ -9,8 +10,10 @@ from minutestream.schemas.inputs import Input, ServiceInput
 from minutestream.schemas.letters import MessageRefused
 from minutestream.schemas.memory import EpisodesIndexed, MeetingLearned, MeetingUnlearned
 from minutestream.schemas.outputs import SuggestionRecorded, UtteranceEncoded
+from minutestream.schemas.released import fingerprint
 from minutestream.schemas.routes import RunJudged
 from minutestream.schemas.tags import SpeechTagged
+from minutestream.topics import cluster
 from minutestream.topics.asyncapi import asyncapi
 from minutestream.topics.catalogue import CATALOGUE
 from minutestream.topics.partitions import murmur2
@@ -56,3 +59,15 @@ def test_keys_hash_as_in_kafkas_java_client(key, in_java):
 
 def test_the_asyncapi_document_is_that_of_the_catalogue():
     assert json.loads((ROOT / "docs/asyncapi.json").read_text("utf-8")) == asyncapi(), "run `make schemas`"
+
+
+def test_the_asyncapi_document_has_no_dotted_avro_name_and_the_same_schemas():
+    for message in asyncapi()["components"]["messages"].values():
+        schema = message["payload"]["schema"]
+        assert re.findall(r'"name": "\w+\.', json.dumps(schema)) == []
+        assert fingerprint(schema) == message["x-fingerprint"]
+
+
+@pytest.mark.parametrize(("replicas", "in_sync"), [(1, "1"), (3, "2")])
+def test_a_message_is_acknowledged_only_when_a_second_broker_has_it(replicas, in_sync):
+    assert cluster._configuration(CATALOGUE[0], replicas)["min.insync.replicas"] == in_sync

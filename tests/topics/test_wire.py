@@ -1,3 +1,4 @@
+import asyncio
 import io
 import json
 
@@ -9,9 +10,11 @@ from confluent_kafka.schema_registry import SchemaRegistryClient, topic_record_s
 from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
+from minutestream.client import Producer
 from minutestream.errors import BrokerError, InputError, UnreachableError
 from minutestream.schemas.events import Key
 from minutestream.schemas.inputs import SpeechReceived
+from minutestream.schemas.memory import NoteGiven
 from minutestream.schemas.records import avro_schema, to_record
 from minutestream.schemas.released import fingerprint, writer_schemas
 from minutestream.settings import Settings
@@ -80,3 +83,13 @@ def test_only_an_unknown_schema_is_the_messages_fault(registry):
         Wire(Settings(schema_registry=registry.url)).event(value)
     with pytest.raises(UnreachableError):
         Wire(Settings(schema_registry=f"http://127.0.0.1:{free_port()}")).event(value)
+
+
+def test_an_event_of_memory_has_no_empty_subject():
+    (event,) = inputs(NoteGiven("BDM is the migration.", "tenant"), key=Key.memory_of("acme"))
+    assert "ce_subject" not in Wire(Settings()).message(event, 1).headers
+
+
+def test_the_client_sends_no_speech_without_an_id():
+    with pytest.raises(InputError, match="needs an id"):
+        asyncio.run(Producer(Settings(kafka="127.0.0.1:9")).send("m", SpeechReceived("", "Yes.")))

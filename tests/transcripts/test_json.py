@@ -3,6 +3,7 @@ import json
 import pytest
 
 from minutestream.schemas.inputs import SpeechReceived
+from minutestream.transcripts.files import read_bytes
 from minutestream.transcripts.json_lines import JsonLines
 from tests.builders import jsonl
 from tests.transcripts.reading import SAMPLES, lines, notes, said, timed
@@ -138,3 +139,26 @@ def test_an_id_used_twice_loses_no_speech():
 def test_a_json_array_of_lines_and_control_characters():
     rows = [{"Speaker": "Ana", "Text": "Red\u001b[31m\u0000\nalert", "start": "1:02"}]
     assert timed(json.dumps(rows, indent=2)) == [("Ana", "Red alert", 62)]
+
+
+def test_deepgrams_second_version_is_read_and_a_vendors_error_costs_no_speech():
+    def turn(event, index, text):
+        times = {"audio_window_start": 2.0 * index, "audio_window_end": 2.0 * index + 1}
+        return {
+            "type": "TurnInfo",
+            "request_id": "r1",
+            "event": event,
+            "turn_index": index,
+            "transcript": text,
+            **times,
+        }
+
+    messages = [
+        {"type": "Connected", "request_id": "r1", "sequence_id": 0},
+        *(turn("StartOfTurn", 0, "The"), turn("EagerEndOfTurn", 0, "The van"), turn("EndOfTurn", 0, "The van broke.")),
+        turn("EndOfTurn", 1, "Again?"),
+        {"type": "Error", "sequence_id": 5, "code": "INTERNAL_SERVER_ERROR", "description": "Closed."},
+        {"type": "Error", "error_code": 3008, "error": "Session expired"},
+    ]
+    lines = [message.body for message in read_bytes(jsonl(*messages).encode()).messages]
+    assert [(line.text, line.start, line.final) for line in lines] == [("The van broke.", 0, True), ("Again?", 2, True)]

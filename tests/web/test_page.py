@@ -217,3 +217,74 @@ def test_every_phrase_has_its_chinese_and_no_script_writes_markup():
     translated = re.findall(r'^  "?(\w.*?)"?:(?: "|$)', (STATIC / "chinese.js").read_text(), re.MULTILINE)
     assert set(re.findall(r'(?<![\w.])t\(\s*"(.*?)"', scripts)) == set(translated)
     assert not re.search("innerHTML|outerHTML|insertAdjacentHTML|document.write", scripts)
+
+
+def test_what_is_sent_is_what_the_preview_showed_and_the_page_says_what_happened(visit, server):
+    (api := server.client("default")).hold("sent")
+    page, before = visit(api, "meetings/sent"), len(server.mailbox.messages)
+
+    def preview():
+        page.get_by_role("button", name="Send…").click()
+        page.get_by_label("To:").fill("ola@example.com")
+        page.get_by_role("button", name="Preview").click()
+        expect(page.locator("dialog pre")).to_be_visible()
+
+    preview()
+    api.ok("POST", "/meetings/sent/items", {"kind": "decision", "text": "Sell the van."})
+    page.get_by_role("button", name="Send", exact=True).click()
+    expect(page.locator("dialog")).to_contain_text("The minutes have changed. Nothing was sent.")
+    expect(page.locator("dialog pre")).to_contain_text("Sell the van.")
+    assert len(server.mailbox.messages) == before
+
+    held = []
+    page.route("**/requests", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="Send", exact=True).click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_disabled()
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_be_visible()
+    held[0].continue_()
+    expect(page.locator("#notice")).to_have_text("Sent.")
+
+    preview()
+    page.get_by_role("button", name="Send", exact=True).click()
+    expect(page.locator("#notice")).to_contain_text("sent before, and not again")
+    assert len(server.mailbox.messages) == before + 1
+
+
+def test_a_failure_is_shown_though_its_dialog_was_closed_and_the_retry_has_the_same_key(visit, api):
+    api.hold()
+    page, held = visit(api, "meetings/van"), []
+    page.route("**/items", lambda route: held.append(route), times=2)
+    for attempt in range(2):
+        page.get_by_role("button", name="Add: Decisions").click()
+        page.get_by_label("Text").fill("Sell the van.")
+        with page.expect_request("**/items"):
+            page.get_by_role("button", name="Add", exact=True).click()
+        page.evaluate("document.querySelector('dialog').close()")
+        held[attempt].abort()
+        expect(page.locator("#notice .bad")).to_contain_text("does not answer")
+    assert len({route.request.headers["idempotency-key"] for route in held}) == 1
+
+
+def test_a_stale_verdict_is_refused_and_the_list_shows_what_stands(visit, api):
+    api.example("series/week-[12].jsonl")
+    page = visit(api, "changes")
+    expect(page.get_by_role("button", name="Reject")).to_be_visible()
+    api.ok("POST", f"/tickets/{api.ok('GET', '/tickets')[0]['id']}/verdict", {"verdict": "accepted"})
+    page.get_by_role("button", name="Reject").click()
+    expect(page.locator("#notice .bad")).to_contain_text("It is now 'accepted'")
+    expect(page.get_by_text("No change waits.")).to_be_visible()
+
+
+def test_a_removal_and_a_merge_are_undone(visit, api):
+    api.hold()
+    api.ok("POST", "/meetings/van/speakers", {"speaker": "Raj", "name": "Ola"})
+    page = visit(api, "meetings/van")
+    page.get_by_role("button", name="Rename: Ola").click()
+    page.get_by_role("button", name="Split Raj off again").click()
+    expect(page.locator("[data-item=A1]")).to_contain_text("Raj · 2026-03-06")
+    page.locator("[data-item=A1]").get_by_role("button", name="Edit").click()
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator("[data-item=A1]")).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("[data-item=A1]")).to_be_visible()

@@ -14,7 +14,7 @@ from minutestream.agents.notes import Notes
 from minutestream.agents.review import reattributed, reviewed
 from minutestream.agents.rewording import keeping_wordings, reworded
 from minutestream.models.heads import Heads
-from minutestream.schemas.corrections import Correction
+from minutestream.schemas.corrections import Correction, ItemRestored
 from minutestream.schemas.events import Body, Result
 from minutestream.schemas.inputs import MeetingDescribed
 from minutestream.schemas.outputs import (
@@ -44,7 +44,8 @@ def decide(heads: Heads, state: Notes, event: Body, *, rewrites: bool = False) -
         outputs = edits.decide(state, event)
     else:
         outputs = keeping_wordings(state, _derived(heads, state, event))
-    return [output for output in outputs if not (isinstance(output, ItemRecorded) and output.id in state.removed)]
+    removed = state.removed - {event.item} if isinstance(event, ItemRestored) else state.removed
+    return [output for output in outputs if not (isinstance(output, ItemRecorded) and output.id in removed)]
 
 
 def _derived(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:

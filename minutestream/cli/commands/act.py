@@ -24,13 +24,14 @@ def do(
         str | None, typer.Option("--continue", metavar="RUN", help="Reply to that run's question.")
     ] = None,
     confirm: Annotated[str | None, typer.Option(metavar="RUN", help="Carry out the plan that that run showed.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Send what free words seem to ask for, without asking.")] = False,
     output_format: TextOrJson = "text",
     trace: Trace = False,
 ) -> None:
     """Plan a request as tool calls, and do it once or undo it."""
     from minutestream.cli.acting import Output, run_request
 
-    line = {"request": request, "dry_run": dry_run, "continues": continues, "confirms": confirm}
+    line = {"request": request, "dry_run": dry_run, "continues": continues, "confirms": confirm, "yes": yes}
     raise typer.Exit(run_request(context.obj, line, meeting, Output(output_format == "json", trace)))
 
 

@@ -32,7 +32,7 @@ def show(
 
 @correct.command()
 def speaker(context: typer.Context, old: str, new: str, meeting: Meeting) -> None:
-    """Rename a speaker, or merge one into another."""
+    """Rename a speaker, or merge one into another. Giving the former name back undoes a merge."""
     _send(context, meeting, "speaker.renamed", speaker=old, name=new)
 
 
@@ -101,8 +101,14 @@ def accept(
 
 @correct.command()
 def remove(context: typer.Context, item: Item, meeting: Meeting) -> None:
-    """Take an item out for good, or dismiss a suggestion."""
+    """Take an item out, or dismiss a suggestion."""
     _send(context, meeting, "item.removed", item=item)
+
+
+@correct.command()
+def restore(context: typer.Context, item: Item, meeting: Meeting) -> None:
+    """Bring back an item that was removed, or a suggestion that was dismissed."""
+    _send(context, meeting, "item.restored", item=item)
 
 
 @correct.command()

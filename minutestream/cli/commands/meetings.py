@@ -39,7 +39,7 @@ def minutes(
     from minutestream.cli.minutes import Request, write_minutes
     from minutestream.render.template import Template
 
-    own = Template(template) if template else None
+    own = Template(template).checked() if template else None
     request = Request(files or [], meeting, date, output_format, out, language, own, readers, service)
     raise typer.Exit(write_minutes(context.obj, request))
 

@@ -10,6 +10,7 @@ review = typer.Typer(help="List the changes that wait for a verdict, and accept 
 AsOf = Annotated[str | None, typer.Option(metavar="DAY", help="Leave out the meetings after this day.")]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", case_sensitive=False)]
 Tickets = Annotated[list[str], typer.Argument(metavar="TICKET...")]
+Overrule = Annotated[bool, typer.Option("--overrule", help="Reverse someone else's verdict.")]
 
 
 @memory.command()
@@ -77,19 +78,19 @@ def list_tickets(
 
 
 @review.command()
-def accept(context: typer.Context, tickets: Tickets) -> None:
+def accept(context: typer.Context, tickets: Tickets, overrule: Overrule = False) -> None:
     """Make each change a new version of its fact."""
     from minutestream.cli.remembering import give_verdicts
 
-    give_verdicts(context.obj, tickets, "accepted")
+    give_verdicts(context.obj, tickets, "accepted", overrules=overrule)
 
 
 @review.command()
-def reject(context: typer.Context, tickets: Tickets) -> None:
+def reject(context: typer.Context, tickets: Tickets, overrule: Overrule = False) -> None:
     """Keep each fact as it is."""
     from minutestream.cli.remembering import give_verdicts
 
-    give_verdicts(context.obj, tickets, "rejected")
+    give_verdicts(context.obj, tickets, "rejected", overrules=overrule)
 
 
 memory.add_typer(review, name="review")

@@ -55,7 +55,11 @@ WITH
     type = 'meeting.described' AS is_header,
     type = 'utterance.recorded' AS is_utterance,
     type IN ('speech.received', 'transcript.closed') AS opens_or_closes,
-    JSONExtractString(data, 'id') AS item
+    JSONExtractString(data, 'id') AS item,
+    -- An item stands if its last record is later than its last withdrawal.
+    maxMapIf(map(item, JSONExtractUInt(data, 'revision')), type IN ('decision.recorded', 'action.recorded')) AS recorded,
+    maxMapIf(map(item, JSONExtractUInt(data, 'revision')), type = 'item.withdrawn') AS withdrawn,
+    arrayFilter(name -> recorded[name] > withdrawn[name], mapKeys(recorded)) AS standing
 SELECT
     tenant,
     meeting_id,
@@ -67,8 +71,8 @@ SELECT
         is_utterance) AS seconds,
     countIf(is_utterance) AS utterances,
     uniqExactIf(item, type = 'topic.summarised') AS topics,
-    uniqExactIf(item, type = 'decision.recorded') - countIf(type = 'item.withdrawn' AND item LIKE 'D%') AS decisions,
-    uniqExactIf(item, type = 'action.recorded') - countIf(type = 'item.withdrawn' AND item LIKE 'A%') AS actions,
+    toInt64(arrayCount(name -> name LIKE 'D%', standing)) AS decisions,
+    toInt64(arrayCount(name -> name LIKE 'A%', standing)) AS actions,
     min(time) AS first_received,
     max(time) AS last_received,
     JSONExtract(argMaxIf(data, place, type = 'meeting.restricted'), 'readers', 'Array(String)') AS readers

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 import orjson
@@ -10,23 +9,22 @@ import orjson
 from minutestream.errors import InputError
 from minutestream.privacy.masking import mask
 from minutestream.schemas.events import Event, Key, derive_id, key_for, received
-from minutestream.schemas.inputs import AlertReceived, Input
+from minutestream.schemas.inputs import AlertReceived, Input, MeetingDescribed
 from minutestream.schemas.letters import Letter, LetterRetried, MessageForwarded, MessageRefused
 from minutestream.schemas.records import from_record
 from minutestream.settings import TENANT, Settings
 from minutestream.streams.kafka.messages import Incoming
-from minutestream.topics.catalogue import INPUTS, topic_of
+from minutestream.topics.catalogue import COMMANDS, INPUTS, topic_of
 from minutestream.topics.partitions import partition_of
 from minutestream.topics.wire import INPUT_BYTES, ORIGIN, RETRY_OF, Wire, is_avro
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.native import NativeLines, to_line
 from minutestream.transcripts.reading import Json, Message, in_utc
+from minutestream.transcripts.refused_lines import RefusedLine, read_refused
 from minutestream.transcripts.service_lines import loads
 
 ANONYMOUS = "kafka"
 REASON_CHARACTERS = 1000
-
-_NAMED = re.compile(rb'"(meeting|tenant)"\s*:\s*("(?:[^"\\]|\\.){1,1200}"|\d{1,20})', re.IGNORECASE)
 
 
 class Intake:
@@ -42,28 +40,50 @@ class Intake:
         return [*self._retried(message), *(self._at_home(message, event) for event in inputs)]
 
     def refusal(self, message: Incoming, reason: str) -> list[Event]:
-        tenant, meeting = self._settings.tenant, None
-        with suppress(InputError):  # as much as can be told, so that its tenant finds the letter
-            line = {name.lower(): value for name, value in self._readable(message).items()}
-            tenant = self._tenant(clean_name(line.get("tenant"), "tenant"))
-            meeting = clean_name(line.get("meeting"), "meeting")
+        """The letter names every meeting that the message may be of, so that it is hidden and erased with each."""
+        refused, is_whole = self._what_can_be_told(message)
+        tenant, is_tenant_known = self._settings.tenant, is_whole
+        if refused.tenant and re.fullmatch(TENANT, refused.tenant):
+            tenant, is_tenant_known = refused.tenant, True
         reason = mask(reason)[:REASON_CHARACTERS].encode(errors="replace").decode()
         letter = MessageRefused(
-            message.topic, message.partition, message.origin, meeting, reason, len(message.value), message.value
+            topic=message.topic,
+            partition=message.partition,
+            origin=message.origin,
+            meeting=next(iter(refused.meetings), None),
+            reason=reason,
+            size=len(message.value),
+            payload=message.value,
+            is_whole=is_whole and not refused.asks_for_readers,
+            is_tenant_known=is_tenant_known,
         )
-        return [*self._retried(message), _about(message, tenant, letter)]
+        events = [*self._retried(message), replace(_about(message, tenant, letter), draws_on=refused.meetings[1:])]
+        restriction = refused.restriction(ANONYMOUS)
+        for meeting in refused.meetings if restriction else ():
+            assert restriction
+            key = Key(tenant, "meeting", meeting)
+            event = received(key, restriction, time=_time(message), actor=ANONYMOUS, occasion=message.origin)
+            is_home = partition_of(key, self._partitions) == message.partition
+            events.append(event if is_home else self._forwarded_alone(message, event))
+        return events
 
-    def _readable(self, message: Incoming) -> Json:
-        """Of a message that is cut off, the names at least. Without them, erasure could not find its letter."""
-        with suppress(InputError):
-            return self._line(message)[0]
-        named: Json = {}
-        if key := re.fullmatch("([^/]+)/meeting/(.+)", message.key.decode(errors="replace")):
-            named = {"tenant": key[1], "meeting": key[2]}
-        for field, value in _NAMED.findall(message.value):
-            with suppress(orjson.JSONDecodeError):
-                named[field.decode()] = orjson.loads(value)
-        return named
+    def _what_can_be_told(self, message: Incoming) -> tuple[RefusedLine, bool]:
+        """With whether it is one readable line that names its meeting. If not, its key may be the meeting's id."""
+        try:
+            refused = read_refused(self._line(message)[0])
+            if refused.meetings:
+                return refused, True
+        except InputError:
+            refused = read_refused(message.value)
+        key = message.key.decode(errors="replace")
+        if whole_key := re.fullmatch("([^/]+)/meeting/(.+)", key):
+            tenant, key = whole_key[1], whole_key[2]
+        elif self._topics[message.topic].key == "meeting":
+            tenant = None
+        else:
+            return refused, False
+        meetings = dict.fromkeys([*refused.meetings, *read_refused({"meeting": key}).meetings])
+        return replace(refused, meetings=tuple(meetings), tenant=refused.tenant or tenant), False
 
     def _inputs(self, message: Incoming) -> list[Event]:
         """None for a line without words. Avro passes the same checks as JSON."""
@@ -113,6 +133,8 @@ class Intake:
     def _body(self, read: Message, message: Incoming) -> Input:
         if not isinstance(read.body, self._topics[message.topic].events):
             raise InputError(f"this type belongs on {self._settings.topic_prefix}{topic_of(read.body).name}.")
+        if isinstance(read.body, MeetingDescribed) and self._topics[message.topic] is COMMANDS:
+            return replace(read.body, is_correction=True)
         return in_utc(read.body, self._settings.timezone)
 
     def _at_home(self, message: Incoming, event: Event) -> Event:
@@ -120,15 +142,20 @@ class Intake:
         if (home := partition_of(event.key, self._partitions)) == message.partition:
             return event
         if isinstance(event.body, AlertReceived):  # those of one payload may have different homes
-            line = to_line(Message(event.body, event.key.name, event.tenant), names_meeting=True)
-            alone = replace(
-                message, value=orjson.dumps(line), headers={ORIGIN: f"{message.origin}/{event.id}".encode()}
-            )
-            return _about(alone, event.tenant, MessageForwarded(alone.topic, home, alone.origin, None, alone.value))
+            return self._forwarded_alone(message, event)
         meeting = next(iter(event.meetings), None)
         return _about(
             message, event.tenant, MessageForwarded(message.topic, home, message.origin, meeting, message.value)
         )
+
+    def _forwarded_alone(self, message: Incoming, event: Event) -> Event:
+        """One of a message's inputs, as a message of its own."""
+        assert isinstance(event.body, Input)
+        line = to_line(Message(event.body, event.key.name, event.tenant), names_meeting=True)
+        alone = replace(message, headers={ORIGIN: f"{message.origin}/{event.id}".encode()})
+        topic, home = self._settings.topic_prefix + topic_of(event.body).name, partition_of(event.key, self._partitions)
+        forwarded = MessageForwarded(topic, home, alone.origin, next(iter(event.meetings), None), orjson.dumps(line))
+        return _about(alone, event.tenant, forwarded)
 
     def _retried(self, message: Incoming) -> list[Event]:
         letter = message.header(RETRY_OF)

@@ -22,6 +22,7 @@ COMMITS_AT_ONCE = 20
 MESSAGES_AT_ONCE = 500
 
 _TYPES = {"message.forwarded", *(name for topic in OUTPUTS for name in topic.types)}
+_WITHHELD = "it may not be public. `minutestream dead-letters` has the reason and the bytes"
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,8 @@ class Outbox:
             events = [event for event in writer.latest[1] if event.type in _TYPES]
         else:
             events = self._reader.between(writer.log, after, until, _TYPES)
+        # First, so that a meeting which is stored meanwhile is not taken for a public one.
+        events = [self._without_private_bytes(event) for event in events]
         in_doubt = (key for event in events for key in event.sources if not writer.is_known_to_be_public(key))
         messages = [
             message
@@ -61,6 +64,14 @@ class Outbox:
             for message in self._copies(event)
         ]
         return messages + [self._wire.message(notice, self._reader.partitions) for notice in notices_for(events)]
+
+    def _without_private_bytes(self, event: Event) -> Event:
+        """A letter is public only if it is one line of a stored meeting. An unknown one may yet be restricted."""
+        if not isinstance(letter := event.body, MessageRefused):
+            return event
+        if letter.is_whole and all(map(self._reader.has, event.sources)):
+            return event
+        return replace(event, body=replace(letter, payload=b"", reason=_WITHHELD))
 
     def _copies(self, event: Event) -> list[Outgoing]:
         if isinstance(event.body, MeetingForgotten):

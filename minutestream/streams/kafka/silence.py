@@ -1,12 +1,9 @@
 """Which open meetings have gone silent. Time counts only while this worker is watching."""
 
-import datetime as dt
 from collections.abc import Mapping
 
-from minutestream.schemas.events import Event, Key, received
-from minutestream.schemas.inputs import MeetingEnded
-
-ACTOR = "minutestream"
+from minutestream.schemas.events import Event, Key
+from minutestream.streams.writer import end_of_silent
 
 
 class Silence:
@@ -16,12 +13,11 @@ class Silence:
         self._ended: set[tuple[Key, int]] = set()
 
     def endings(self, open_meetings: Mapping[Key, int], now: float) -> list[Event]:
-        """Each is given once. Its id follows from the last speech, so two workers would give the same."""
+        """Each is given once."""
         self._since = {heard: self._since.get(heard, now) for heard in open_meetings.items()}
         silent = {heard for heard, since in self._since.items() if now - since >= self._idle_seconds}
         due, self._ended = silent - self._ended, silent
-        time = dt.datetime.now(dt.UTC)
-        return [received(key, MeetingEnded(), time=time, actor=ACTOR, occasion=f"silent {seq}") for key, seq in due]
+        return [end_of_silent(key, seq) for key, seq in due]
 
     def restart(self) -> None:
         """After an outage, producers may still be sending what they held back."""

@@ -8,7 +8,7 @@ from minutestream.errors import InputError
 from minutestream.render.json import as_json
 from minutestream.schemas.corrections import ItemKind, ItemStatus
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded
-from minutestream.schemas.outputs import SuggestionKind
+from minutestream.schemas.outputs import SuggestionKind, evidence_id
 from minutestream.schemas.records import Record
 from minutestream.schemas.standing import MeetingRestricted
 from minutestream.service.service import Change, Service
@@ -16,13 +16,13 @@ from minutestream.transcripts import correction_lines
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.standing_lines import readers_in
 from minutestream.transcripts.times import parse_date
-from minutestream.web.callers import Admin, Id, Member, Sent
+from minutestream.web.callers import Admin, Guarded, Id, Member, Sent
 from minutestream.web.routes.meetings import Minutes
 
 router = APIRouter(prefix="/meetings/{meeting}", tags=["corrections"])
 
 
-class Heading(Sent):
+class Heading(Guarded):
     title: str | None = None
     date: dt.date | None = None
 
@@ -32,7 +32,7 @@ class Renaming(Sent):
     name: str
 
 
-class Words(Sent):
+class Words(Guarded):
     text: str | None = None
     speaker: str | None = None
 
@@ -45,7 +45,7 @@ class NewItem(Sent):
     utterance: str | None = None
 
 
-class Edit(Sent):
+class Edit(Guarded):
     """An empty owner or due takes it away."""
 
     text: str | None = None
@@ -55,7 +55,7 @@ class Edit(Sent):
     title: str | None = None
 
 
-class Acceptance(Sent):
+class Acceptance(Guarded):
     """What is left out stays as it was suggested."""
 
     kind: SuggestionKind | None = None
@@ -75,7 +75,10 @@ def set_title_or_date(service: Member, meeting: Id, sent: Heading) -> Record:
     header = MeetingDescribed(clean_name(sent.title, "title"), sent.date and parse_date(sent.date.isoformat()))
     if header == MeetingDescribed():
         raise InputError("nothing is changed: give a title or a date.")
-    return _changed(service, meeting, header)
+    with service.editing:
+        minutes = service.minutes(meeting)
+        sent.check({"title": minutes.title, "date": minutes.date})
+        return _changed(service, meeting, header)
 
 
 @router.delete("", status_code=204)
@@ -101,7 +104,11 @@ def rename_speaker(service: Member, meeting: Id, sent: Renaming) -> Record:
 
 @router.patch("/utterances/{utterance}", response_model=Minutes)
 def correct_utterance(service: Member, meeting: Id, utterance: Id, sent: Words) -> Record:
-    return _corrected(service, meeting, "utterance.corrected", {"utterance": utterance, **sent.model_dump()})
+    with service.editing:
+        for said in service.minutes(meeting).utterances.values():
+            if utterance.removeprefix(evidence_id(meeting, "")) in said.lines:
+                sent.check({"text": said.text, "speaker": said.speaker})
+        return _corrected(service, meeting, "utterance.corrected", {"utterance": utterance, **sent.model_dump()})
 
 
 @router.post("/items", response_model=Minutes)
@@ -111,7 +118,9 @@ def add_item(service: Member, meeting: Id, sent: NewItem) -> Record:
 
 @router.patch("/items/{item}", response_model=Minutes)
 def edit_item(service: Member, meeting: Id, item: Id, sent: Edit) -> Record:
-    return _corrected(service, meeting, "item.edited", {"item": item, **sent.model_dump()})
+    with service.editing:
+        _check_item(service, meeting, item, sent)
+        return _corrected(service, meeting, "item.edited", {"item": item, **sent.model_dump()})
 
 
 @router.delete("/items/{item}", response_model=Minutes)
@@ -120,9 +129,28 @@ def remove_item(service: Member, meeting: Id, item: Id) -> Record:
     return _corrected(service, meeting, "item.removed", {"item": item})
 
 
+@router.post("/items/{item}/restore", response_model=Minutes)
+def restore_item(service: Member, meeting: Id, item: Id) -> Record:
+    """Undoes a removal or a dismissal."""
+    return _corrected(service, meeting, "item.restored", {"item": item})
+
+
 @router.post("/suggestions/{item}/accept", response_model=Minutes)
 def accept_suggestion(service: Member, meeting: Id, item: Id, sent: Acceptance) -> Record:
-    return _corrected(service, meeting, "suggestion.accepted", {"item": item, **sent.model_dump()})
+    with service.editing:
+        if sent.was:
+            is_open = any(each.id == item.upper() for each in service.minutes(meeting).suggestions)
+            sent.check({"status": "open" if is_open else "settled"})
+        return _corrected(service, meeting, "suggestion.accepted", {"item": item, **sent.model_dump()})
+
+
+def _check_item(service: Service, meeting: str, item: str, sent: Guarded) -> None:
+    minutes = as_json(service.minutes(meeting))
+    for entry in (entry for kind in ("decisions", "actions", "questions", "topics") for entry in minutes[kind]):
+        if entry["id"] == item.upper():
+            present = {name: entry.get(name) for name in ("owner", "status", "title")}
+            text, due = entry.get("text", entry.get("summary")), entry.get("due") or entry.get("due_text")
+            sent.check(present | {"text": text, "due": due})
 
 
 def _corrected(service: Service, meeting: str, kind: str, line: Record) -> Record:

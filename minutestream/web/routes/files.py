@@ -45,7 +45,8 @@ async def add_meeting(
         str, Query(max_length=500, description="The file's. A recording is known by its suffix.")
     ] = "meeting",
     meeting: str | None = None,
-    date: str | None = None,
+    date: Annotated[str | None, Query(description="It stands over the file's own.")] = None,
+    default_date: Annotated[str | None, Query(description="For a file that has none.")] = None,
     readers: Annotated[str | None, Query(description="Only these users may read it: ana,ben.")] = None,
 ) -> Response:
     """The body is the file. It returns when the meeting is stored and ended.
@@ -54,9 +55,13 @@ async def add_meeting(
     """
     shares, data = [0.0], await request.body()
     given = Given(
-        PurePath(name).stem, clean_name(meeting, "meeting"), clean_name(date, "date"), None, readers_in(readers)
+        PurePath(name).stem,
+        meeting=clean_name(meeting, "meeting"),
+        date=clean_name(date, "date"),
+        readers=readers_in(readers),
+        default_date=clean_name(default_date, "default_date"),
     )
-    service = service.acting_as(token.tenant, token.user, notes := Notes(shares.append))
+    service = service.acting_as(token.tenant, token.user, notes := Notes(shares.append), service.request_id)
     work = asyncio.ensure_future(
         asyncio.to_thread(_take, service, name, data, given)
     )  # it goes on if the client leaves

@@ -11,7 +11,7 @@ from minutestream.render.memory import ticket_row
 from minutestream.schemas.memory import Attribute, ChangeReviewed, Fact, SubjectRecorded, Ticket
 from minutestream.schemas.records import Record
 from minutestream.transcripts.limits import QUESTION_CHARACTERS, one_line
-from minutestream.web.callers import Id, Member, Sent, Viewer
+from minutestream.web.callers import Guarded, Id, Member, Viewer
 
 router = APIRouter(tags=["memory"])
 
@@ -50,7 +50,7 @@ class Change(Ticket):
     fact: Fact  # type: ignore[assignment]
 
 
-class Verdict(Sent):
+class Verdict(Guarded):
     verdict: Literal["accepted", "rejected"]
 
 
@@ -80,5 +80,8 @@ def list_tickets(service: Viewer, every: bool = False) -> list[Record]:
 
 @router.post("/tickets/{ticket}/verdict")
 def settle_ticket(service: Member, ticket: Id, sent: Verdict) -> list[SubjectRecorded]:
-    """Returns its subject as it then stands."""
-    return service.memory.review([ChangeReviewed(ticket.lower(), sent.verdict)])
+    """Returns its subject as it then stands. To reverse someone else's verdict, give its status in `was`."""
+    with service.editing:
+        present = service.memory.ticket(ticket.lower())
+        sent.check({"status": present.status}, by=present.reviewer)
+        return service.memory.review([ChangeReviewed(ticket.lower(), sent.verdict)], overrules=bool(sent.was))

@@ -11,9 +11,10 @@ from minutestream.render.outcomes import outcome_json
 from minutestream.schemas.records import Record, binary_field, to_json
 from minutestream.schemas.routes import Reward, Verdict
 from minutestream.schemas.runs import AnswerGiven, RunFinished
+from minutestream.service.service import Service
 from minutestream.transcripts import route_lines, run_lines
 from minutestream.transcripts.limits import clean_name
-from minutestream.web.callers import Id, Member, Sent, Viewer
+from minutestream.web.callers import Guarded, Id, Member, Sent, Viewer
 
 router = APIRouter(tags=["runs"])
 
@@ -34,12 +35,13 @@ class Action(Sent):
     request: str | None = None
     meeting: str | None = None
     dry_run: bool = False
+    yes: bool = False
     continues: str | None = None
     confirms: str | None = None
     id: str | None = None
 
 
-class Feedback(Sent):
+class Feedback(Guarded):
     verdict: Verdict | None = None
     correction: str | None = None
     route: str | None = None
@@ -73,12 +75,13 @@ class Trace:
     run: str
     meeting: str | None
     verdict: str | None
+    correction: str | None
     steps: list[dict[str, Any]]
 
 
 @router.post("/questions")
 def ask(service: Viewer, sent: Question) -> AnswerGiven:
-    question = run_lines.question(sent.model_dump())
+    question = run_lines.question(sent.model_dump() | {"id": sent.id or service.request_id})
     key = service.runs.key_for(question, clean_name(sent.meeting, "meeting"), sent.as_of)
     return service.runs.ask(key, question, sent.as_of)[0]
 
@@ -86,7 +89,8 @@ def ask(service: Viewer, sent: Question) -> AnswerGiven:
 @router.post("/requests")
 def act(service: Member, sent: Action) -> Record:
     """As `do --format json` gives it. Its `status` says whether it was done."""
-    return outcome_json(*service.actions.do(run_lines.action(sent.model_dump()), clean_name(sent.meeting, "meeting")))
+    request = run_lines.action(sent.model_dump() | {"id": sent.id or service.request_id})
+    return outcome_json(*service.actions.do(request, clean_name(sent.meeting, "meeting")))
 
 
 @router.get("/runs", response_model=list[ListedRun])
@@ -101,13 +105,21 @@ def trace(service: Viewer, run: Id) -> Trace:
     steps = [orjson.loads(to_json(event)) for event in events]
     for step in steps:
         step["data"].pop(binary_field(step["type"]), None)
-    return Trace(run, events[0].key.name or None, service.browsing.verdict_on(run), steps)
+    return Trace(run, events[0].key.name or None, steps=steps, **_feedback_on(service, run))
 
 
 @router.post("/runs/{run}/feedback")
 def give_feedback(service: Member, run: Id, sent: Feedback) -> Reward:
     service.runs.trace(run.lower())
-    return service.policies.judge(route_lines.feedback({"type": "feedback", "run": run, **sent.model_dump()})).reward
+    feedback = route_lines.feedback({"type": "feedback", "run": run, **sent.model_dump()})
+    with service.editing:
+        sent.check(_feedback_on(service, feedback.run))
+        return service.policies.judge(feedback).reward
+
+
+def _feedback_on(service: Service, run: str) -> dict[str, str | None]:
+    given = service.browsing.feedback_on(run)
+    return {"verdict": given.verdict if given else None, "correction": given.correction if given else None}
 
 
 @router.post("/runs/{run}/cancel")

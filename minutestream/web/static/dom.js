@@ -73,13 +73,16 @@ export const form = (kind, submit, ...children) =>
     children,
   );
 
-export function notify(text, tone = "") {
-  const note = h(`p.${tone}`, text);
+export function notify(text, tone = "", action = null) {
+  const note = h(`p.${tone}`, text, action && " ", action);
   fill(document.getElementById("notice"), note);
   setTimeout(() => note.remove(), NOTICE_MILLISECONDS);
 }
 
-/** A modal form. It stays open, with what was typed, if `submit` fails or returns false. */
+/**
+ * A modal form. It stays open, with what was typed, if `submit` fails or returns false.
+ * A request that has left cannot be called back, so until it is answered nothing offers to cancel it.
+ */
 export function dialog(title, children, label, submit, other = null) {
   const [fault, opener] = [h("div"), document.activeElement.closest("[data-key]")?.dataset.key ?? ""];
   // What opened it may have been drawn again meanwhile, or be gone.
@@ -90,20 +93,29 @@ export function dialog(title, children, label, submit, other = null) {
   const closing = (work) => async (values) => {
     try {
       fill(fault);
+      cancel.disabled = true;
       if ((await work(values)) !== false) box.close();
     } catch (error) {
-      fill(fault, failure(error));
+      if (box.open) fill(fault, failure(error));
+      else notify(error.message, "bad"); // a browser closes it all the same at a second Escape
+    } finally {
+      cancel.disabled = false;
     }
   };
+  const cancel = button(t("Cancel"), () => box.close());
   const buttons = h(
     "div.row.end",
     other && button(other.label, closing(other.work), "danger.apart"),
-    button(t("Cancel"), () => box.close()),
+    cancel,
     h("button.primary", label),
   );
   const box = h(
     "dialog",
-    { "aria-label": title, onclose: () => (box.remove(), document.activeElement === document.body && refocus()) },
+    {
+      "aria-label": title,
+      oncancel: (event) => cancel.disabled && event.preventDefault(),
+      onclose: () => (box.remove(), document.activeElement === document.body && refocus()),
+    },
     form("stack", closing(submit), h("h2", title), children, fault, buttons),
   );
   document.body.append(box);

@@ -1,6 +1,6 @@
 // One meeting. It is fetched again whenever its events say that something changed.
 
-import { address, call, get, mayWrite, path } from "../api.js";
+import { address, call, get, mayWrite, path, showingNew } from "../api.js";
 import { badge, button, clock, dotted, fill, h, notify, refill } from "../dom.js";
 import { evidenceLink, meetingOf } from "../links.js";
 import { released } from "../pressing.js";
@@ -17,15 +17,16 @@ const PAUSE_MILLISECONDS = 300;
 export async function meeting({ name, query, signal }) {
   const route = path`/meetings/${name}`;
   const [head, bands, sheet, link] = [h("div.head"), h("div"), h("div.card.minutes"), h("div")];
-  const edit = mayWrite() && editors((method, part, body) => call(method, route + part, body).then(load));
+  const send = (method, part, body) => call(method, route + part, body).then(load, showingNew(load));
+  const edit = mayWrite() && editors(send, () => ({ minutes, said: spoken }));
   const transcript = new Transcript(edit);
   const opened = new Set();
-  let [minutes, asked] = [null, 0];
+  let [minutes, spoken, asked] = [null, null, 0];
 
   function draw() {
     refill(head, heading(minutes, route, edit));
     refill(bands, timeline(minutes, transcript, edit));
-    refill(sheet, minutesOf(minutes, transcript, edit, opened, draw));
+    refill(sheet, minutesOf(minutes, transcript, edit, opened, draw), edit && removed(spoken.removed, edit));
   }
 
   async function load() {
@@ -34,7 +35,7 @@ export async function meeting({ name, query, signal }) {
     const latest = await get(route);
     await released();
     if (turn < asked && minutes) return said;
-    minutes = latest;
+    [minutes, spoken] = [latest, said];
     transcript.show(said.utterances, minutes.status === "active");
     draw();
     return said;
@@ -80,6 +81,20 @@ function follow(route, after, load, link, signal) {
   document.addEventListener("visibilitychange", listen, { signal });
   signal.addEventListener("abort", listen);
   listen();
+}
+
+function removed(texts, edit) {
+  const entry = ([id, text]) =>
+    h(
+      "li.entry",
+      h("p.muted", text),
+      button(t("Restore"), () => edit.restore(id), "plain", { "data-key": `restore ${id}` }),
+    );
+  const entries = Object.entries(texts);
+  return (
+    entries.length > 0 &&
+    h("details.removed", h("summary", `${t("Removed")} (${entries.length})`), h("ul", entries.map(entry)))
+  );
 }
 
 function heading(minutes, route, edit) {

@@ -1,6 +1,6 @@
 // A run, told from its stored steps.
 
-import { get, mayWrite, path, post } from "../api.js";
+import { get, mayWrite, path, post, showingNew } from "../api.js";
 import { badge, button, dialog, dotted, empty, field, fill, h } from "../dom.js";
 import { meetingLink } from "../links.js";
 import { stateOf } from "../states.js";
@@ -29,7 +29,7 @@ export async function runs() {
 }
 
 export async function run({ name }) {
-  const { meeting, steps, verdict } = await get(path`/runs/${name}`);
+  const { meeting, steps, verdict, correction } = await get(path`/runs/${name}`);
   const of = (type) => steps.filter((step) => step.type === type).map((step) => step.data);
   const [started, route, finished] = [of("run.started")[0], of("route.chosen")[0], of("run.finished").at(-1)];
   const result =
@@ -59,7 +59,7 @@ export async function run({ name }) {
           "section.card.stack",
           h("h2", t("Result")),
           h("p.lines", result ?? t("None so far.")),
-          route && finished && mayWrite() && feedback(name, route, verdict),
+          route && finished && mayWrite() && feedback(name, route, { verdict, correction }),
         ),
         of("plan.made")
           .slice(-1)
@@ -77,17 +77,26 @@ export async function run({ name }) {
   ];
 }
 
-function feedback(name, route, verdict) {
+function feedback(name, route, was) {
   const state = h("span.muted", { role: "status" });
   const show = (given) =>
     fill(state, given ? { right: t("Marked as right."), wrong: t("Marked as wrong.") }[given] : t("Was this right?"));
-  const give = (body) => post(path`/runs/${name}/feedback`, body).then(() => show(body.verdict));
+  async function reload() {
+    const { verdict, correction } = await get(path`/runs/${name}`);
+    was = { verdict, correction };
+    show(verdict);
+  }
+  const give = (body) => post(path`/runs/${name}/feedback`, { ...body, was }).then(reload, showingNew(reload));
   const others = route.alternatives.map((each) => each.route).filter((other) => other !== route.route);
   const wrong = () =>
     dialog(
       t("What was wrong?"),
       [
-        field(t("What it should have said (optional)"), { name: "correction", rows: 3 }, "textarea"),
+        field(
+          t("What it should have said (optional)"),
+          { name: "correction", rows: 3, value: was.correction },
+          "textarea",
+        ),
         others.length > 0 &&
           h(
             "label.field",
@@ -104,7 +113,7 @@ function feedback(name, route, verdict) {
     );
   return h(
     "div.row.end",
-    show(verdict),
+    show(was.verdict),
     button(t("Right"), () => give({ verdict: "right" })),
     button(t("Wrong"), wrong),
   );

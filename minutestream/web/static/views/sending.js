@@ -7,9 +7,10 @@ export function sending(meeting) {
   const preview = h("div", { "aria-live": "polite" });
   let planned = null;
   function show(report) {
-    planned = report?.status === "planned" ? report.run : null;
+    planned = ["planned", "confirm"].includes(report?.status) ? report.run : null;
     fill(
       preview,
+      report?.status === "confirm" && h("p.error", { role: "alert" }, t("The minutes have changed. Nothing was sent.")),
       report && (planned ? h("pre", { tabindex: 0 }, outgoing(report.text)) : h("p.error.lines", report.text)),
     );
     box.querySelector(".primary").textContent = planned ? t("Send") : t("Preview");
@@ -17,7 +18,12 @@ export function sending(meeting) {
   async function submit({ to }) {
     const request = language === "zh" ? `把纪要发给 ${to}` : `Send the minutes to ${to}`;
     const report = await post("/requests", planned ? { confirms: planned } : { request, meeting, dry_run: true });
-    if (report.status === "done") return notify(t("Sent."));
+    const messages = report.calls.filter((each) => each.tool === "send_notification");
+    const isRepeat = messages.every((each) => each.repeats);
+    if (report.status === "done")
+      return notify(isRepeat ? t("These minutes were sent before, and not again.") : t("Sent."));
+    if (!box.open && planned)
+      throw new Error(report.status === "confirm" ? t("The minutes have changed. Nothing was sent.") : report.text);
     show(report);
     return false;
   }

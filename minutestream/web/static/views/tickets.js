@@ -1,4 +1,4 @@
-import { get, mayWrite, path, post } from "../api.js";
+import { get, mayWrite, path, post, showingNew } from "../api.js";
 import { badge, button, dotted, empty, h, notify, refill } from "../dom.js";
 import { evidenceLink } from "../links.js";
 import { released } from "../pressing.js";
@@ -16,7 +16,7 @@ export async function tickets() {
     refill(list, open.length ? open.map((ticket) => card(ticket, settle)) : none);
   }
   async function settle(ticket, verdict) {
-    await post(path`/tickets/${ticket.id}/verdict`, { verdict });
+    await post(path`/tickets/${ticket.id}/verdict`, { verdict, was: { status: "open" } }).catch(showingNew(load));
     notify(verdict === "accepted" ? t("Accepted.") : t("Rejected."));
     await load();
     list.focus({ preventScroll: true });
