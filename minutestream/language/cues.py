@@ -48,6 +48,7 @@ _TAKES_ON = re.compile(
     r"|[我你您咱请請会會要再得来來去]|麻[烦煩]|[负負][责責]",
     re.IGNORECASE,
 )
+_WISH_OR_STORY = re.compile(r"\b(?:would|will|'d) be (?:nice|cool) to\b|[后後][来來]|原定|[当當][时時]", re.IGNORECASE)
 _ASKS_ANOTHER = re.compile(
     r"\b(?:(?:can|could|would) you|some(?:one|body))\b|[请請]|麻[烦煩]|(?<![给給发發跟诉訴和找帮幫])[你您]", re.I
 )
@@ -57,7 +58,7 @@ _TENTATIVE = re.compile(
     re.IGNORECASE,
 )
 _NO_STATEMENT = re.compile(
-    r"[?？]$|[吗嗎][，。]?$|是不是"
+    r"[?？]$|[吗嗎][，。]?$|是不是|有[没沒]有[^，]{0,8}$"
     r"|\b(?:imagine|suppose|let'?s say|hypothetical\w*|(?:could|might|would|can) (?:just )?say)\b"
     r"|假[设設]|比方[说說]",
     re.IGNORECASE,
@@ -76,8 +77,8 @@ _OUTCOME = re.compile(
 )
 _SECONDED = re.compile(r"\bsecond(?:ed)? (?:by|from)\b|附[议議]", re.IGNORECASE)
 _MOVING = re.compile(
-    rf"\b(?:motions?|move[sd]?|chair|approv\w+|adopt\w*|resolution|ordinance|pursuant|number|dash|{CARDINAL})\b"
-    r"|[动動][议議]",
+    r"\b(?:motions?|move[sd]?|chair|approv\w+|adopt\w*|resolution|ordinance|pursuant|number|dash|items?)\b"
+    rf"|\b(?:as in \w+|{CARDINAL})\b|[动動][议議]",
     re.IGNORECASE,
 )
 _CHANGES_MOTION = re.compile(
@@ -103,8 +104,8 @@ def announces_decision(text: str) -> bool:
 
 
 def takes_on_work(text: str) -> bool:
-    """Whether anyone promises, asks for or calls for something."""
-    return _TAKES_ON.search(text) is not None
+    """Whether anyone promises, asks for or calls for something, and does not just wish for it or tell of the past."""
+    return _TAKES_ON.search(text) is not None and not _WISH_OR_STORY.search(text)
 
 
 def claims_work(text: str) -> bool:

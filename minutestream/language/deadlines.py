@@ -43,6 +43,7 @@ _SHIFT_BEFORE = re.compile(f"(?:{en.SHIFT_BEFORE}|{zh.SHIFT_BEFORE})+$", re.IGNO
 _SHIFT_AFTER = re.compile(f"(?:{en.SHIFT_AFTER}|{zh.SHIFT_AFTER})+", re.IGNORECASE)
 _IDLE = re.compile(f"{en.IDLE}|{zh.IDLE}", re.IGNORECASE)
 _TIME_WORD = re.compile(f"{en.TIME_WORD}|{zh.TIME_WORD}", re.IGNORECASE)
+_ANOTHER_DATE = re.compile(r" ?[跟和与與及、] ?\d+ ?[月日号號]")
 _PAST = re.compile(r"\b(?:last|past|ago|yesterday)\b|[过過]去|最近|去年|昨|上[个個周週次]", re.IGNORECASE)
 _WEAK_MARKERS = ("on ", "for ")
 
@@ -60,6 +61,8 @@ def find_deadline(text: str) -> Deadline | None:
 
 def deadline_around(before: str, words: str, after: str) -> str | None:
     """The whole phrase of which these words of a sentence are a part. None if it names no time to come."""
+    if _ANOTHER_DATE.match(after):  # "6月9日跟6月6日这两场会议" names meetings
+        return None
     lead = join([before, words])
     text, start = join([lead, after]), len(lead) - len(words)
     for mention in _mentions(text):

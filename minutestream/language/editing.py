@@ -15,6 +15,12 @@ CONDITION_REACH = 16
 _DENIAL = re.compile(
     rf"{DENIAL.pattern}|\b(?:against|rather than|instead of|doubt|unable)\b|反[对對]|避免|禁止|拒[绝絕]", re.IGNORECASE
 )
+# These deny all that follows, past a comma too, until the speaker turns to what is so.
+_DENIES_THE_REST = re.compile(
+    r"(?:\b(?:it'?s not that|it is not that|not saying|(?:doesn't|does not) mean)\b"
+    r"|[并並]不是|不是[说說]|不代表|不表示)(?!.*(?:\bbut\b|[而但只]是|[.;。；]))",
+    re.IGNORECASE,
+)
 # "If you could send it" and "if that's okay" are manners, and set no condition.
 _CONDITION = re.compile(
     r"\b(?:(?<!know )(?<!see )(?<!wondering )(?<!sure )(?<!ask )(?<!check )if"
@@ -60,6 +66,9 @@ def with_qualifiers(before: str, clause: str, after: str) -> tuple[int, int]:
     ]
     conditions = [found.start() for found in _CONDITION.finditer(before) if _is_within(before, found, CONDITION_REACH)]
     starts = conditions[-1:] if not _CONDITION.match(clause) else []
+    starts += [
+        found.start() for found in _DENIES_THE_REST.finditer(before) if _is_within(before, found, CONDITION_REACH)
+    ]
     if denials:  # "I don't think we should" is taken from its subject on
         starts.append(own_start if count_words(before[own_start : denials[0]]) <= 4 else denials[0])
     condition = _CONDITION.search(after)

@@ -2,7 +2,7 @@ import datetime as dt
 
 import pytest
 
-from minutestream.language.deadlines import find_deadline, resolve
+from minutestream.language.deadlines import deadline_around, find_deadline, resolve
 
 TUESDAY = dt.date(2026, 3, 3)
 
@@ -83,3 +83,8 @@ def test_not_every_day_is_a_deadline(said):
 @pytest.mark.parametrize("words", ["Friday afternoon at the latest", "on Friday by 5 pm", "最晚周五下午三点前"])
 def test_a_time_of_day_leaves_the_day(words):
     assert resolve(words, TUESDAY) == dt.date(2026, 3, 6)
+
+
+def test_one_of_a_list_of_dates_is_no_deadline():
+    assert deadline_around("", "6月9日", "跟6月6日这两场会议的记录会公开") is None
+    assert deadline_around("", "6月9日", "跟供应商签约") == "6月9日"

@@ -68,3 +68,15 @@ def test_a_subject_goes_in_front_only_where_it_adds_something():
     assert with_subject("发给客户。", "这个报价单") == "报价单：发给客户。"
     assert with_subject("Send the quotes to Ana.", "that quote") == "Send the quotes to Ana."
     assert as_title("that thing") == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "is_taken"),
+    [
+        ("这并不是我们今天开完会，", True),
+        ("It's not that from next week,", True),
+        ("这并不是要停业，而是下周起，", False),
+    ],
+)
+def test_a_denial_of_a_whole_claim_reaches_past_a_comma(before, is_taken):
+    assert bool(with_qualifiers(before, "the depot closes", "")[0]) is is_taken

@@ -54,6 +54,19 @@ def test_a_vote_after_a_motion_to_postpone_does_not_adopt_the_resolution(minutes
     assert minutes(lines, UtteranceCorrected("1", "I move that we postpone it.")).decisions == ()
 
 
+def test_a_motion_that_is_explained_after_its_postponement_was_moved_is_not_adopted(minutes):
+    lines = [MOTION, tagged("motion", "Look at the heating contract.", "5"), tagged("vote", "Motion carries.", "5")]
+    assert len(minutes(lines).decisions) == 1
+    assert minutes(lines, UtteranceCorrected("1", "I move that we postpone it.")).decisions == ()
+
+
+def test_an_outcome_that_runs_on_into_the_next_item_is_cut_short(minutes):
+    vote = tagged("vote", "Motion carries item five is a resolution to sell the old one to the county for parts", "4")
+    assert [each.text for each in minutes([MOTION, vote]).decisions] == [
+        "Resolution to buy a snow plough: Motion carries."
+    ]
+
+
 def test_a_motion_without_a_vote_is_no_decision(minutes):
     assert minutes([MOTION]).decisions == ()
 
