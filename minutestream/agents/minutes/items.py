@@ -22,7 +22,7 @@ from minutestream.schemas.tags import LineKind, TaggedLine
 
 # The likelihood from which a line is printed, if it also reads alone. Under it, a decision or a task is suggested.
 LISTED: dict[LineKind, float] = {"decision": 0.6, "task": 0.55, "question": 0.5}
-CLEAR, CLEAR_IF_SURE, SURE = 0.43, 0.25, 0.93  # the check of clarity is harsh on short, plain lines
+CLEAR, CLEAR_IF_SURE, SURE = 0.43, 0.2, 0.93  # the check of clarity is harsh on short, plain lines
 SUGGESTED = 0.05
 
 NEAR = 3  # utterances within which a second statement is usually about the same thing

@@ -61,8 +61,6 @@ class Decoder:
         for kind, likelihood in likelihoods.items():
             if likelihood >= WORTH_WORDING[kind] and self._is_doubtful(sentence, kind):
                 likelihood *= DOUBT
-            elif kind == "decision" and announces_decision(self._predictions.text(sentence)):
-                likelihood **= 0.5  # the tagger looks for assent, which an announcement does not need
             if likelihood >= WORTH_WORDING[kind] or (kind == "task" and tags[Tag.HANDS_OVER] >= HANDS_OVER):
                 yield kind, likelihood
 
@@ -74,6 +72,8 @@ class Decoder:
             return not any(map(is_unsure, [said, *replies]))
         if kind == "point":
             return is_no_statement(predictions.words.whole_sentence(sentence))
+        if kind == "decision" and announces_decision(said):  # it needs no assent
+            return recalls_decision(said)
         if kind in ("decision", "task") and predictions.sentences[sentence, Tag.DROPPED] >= MAY_BE_DROPPED:
             return True
         if kind not in ("decision", "task") or predictions.confirmations(sentence):
