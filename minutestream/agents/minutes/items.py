@@ -30,6 +30,7 @@ SAME_LINK, SAME_WORDS = 0.9, 0.7  # from which a line is of a known item, wherev
 NEAR_WORDS = 0.5
 # A wrong handover or reversal spoils an item that was right, so both the act and the link must be likely.
 HANDS_OVER, REVERSES, RELATED = 0.35, 0.35, 0.5
+SURE_LINK = 0.75  # for a handover, since the task that it means may not be among those listed
 MOST_EVIDENCE = 6
 MOST_COMPARED = 100  # of the latest items; bounds the work for each line
 
@@ -159,7 +160,7 @@ class _Recorder:
         match = self._closest(line, [item for item in self._ledger.of(ActionRecorded) if item.record.owner != owner])
         if not (match and isinstance(task := match.record, ActionRecorded)):
             return None
-        is_related = match.link >= RELATED or match.distance <= NEAR or overlap(line.text, task.text) >= NEAR_WORDS
+        is_related = match.link >= SURE_LINK or match.distance <= NEAR or overlap(line.text, task.text) >= NEAR_WORDS
         return self._revised_task(task, line, owner) if is_related else None
 
     def _revised_task(self, task: ActionRecorded, line: TaggedLine, owner: str | None) -> ActionRecorded:

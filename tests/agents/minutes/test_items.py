@@ -119,3 +119,11 @@ def test_a_summary_is_its_clear_points_until_a_person_writes_one(minutes):
     assert found.overview == "Main topics: Snow plough."
     (topic,) = minutes(lines, ItemEdited("T1", text="No plough."), UtteranceCorrected("2", "It fails.")).topics
     assert (topic.summary, topic.points) == ("No plough.", ())
+
+
+@pytest.mark.parametrize(("link", "owner"), [(0.6, "Ola"), (0.9, "Raj")])
+def test_a_distant_task_is_handed_over_only_on_a_sure_link(minutes, step, monkeypatch, link, owner):
+    monkeypatch.setattr(type(step.heads), "links", lambda _heads, _said, _lead, items: [link] * len(items))
+    handover = tagged("task", "Give that to me.", "5", likelihood=0.01, owner="Raj", hands_over=0.8)
+    (task,) = minutes([tagged("task", "Buy a snow plough.", "0", owner="Ola"), handover]).actions
+    assert task.owner == owner
