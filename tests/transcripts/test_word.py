@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 import tracemalloc
 import zipfile
 
@@ -23,12 +25,20 @@ def document_with(markup, prolog=""):
     return packed.getvalue()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the peak of a process's memory is read from /proc")
 def test_empty_elements_are_read_in_memory_that_is_in_proportion():
-    data = document_with("<w:p/><w:tr/>" * 20_000)
-    tracemalloc.start()
-    messages, peak = read_bytes(data).messages, tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert ([message.body.text for message in messages], peak < 20_000_000) == (["The van broke down."], True)
+    """In a process of its own, since tracemalloc does not see the tree of an XML library."""
+    script = """if True:
+        import re, sys
+        from minutestream.transcripts.files import read_bytes
+        def peak():
+            return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+        before, messages = peak(), read_bytes(sys.stdin.buffer.read()).messages
+        print(peak() - before, messages[0].body.text)
+    """
+    data = document_with("<w:p/><w:tr/>" * 20_000 + "<w:b/>" * 1_000_000)
+    kilobytes, text = subprocess.check_output([sys.executable, "-c", script], input=data).decode().split(" ", 1)
+    assert (text.strip(), int(kilobytes) < 60_000) == ("The van broke down.", True)
 
 
 @pytest.mark.parametrize(
