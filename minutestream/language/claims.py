@@ -27,7 +27,7 @@ _PART = re.compile(rf"\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|\b(?:{'|'.join(_WORDS)})
 _LONE = ("one", "first", "second", "一")  # alone, these are seldom amounts
 # In Chinese, the same characters also ask (能不能) and are parts of other words (不错, 特别, 未来).
 DENIAL = re.compile(
-    r"\b(?:no|not|never|none|nobody|nothing|neither|nor|without|cannot"
+    r"\b(?:no|(?<!believe it or )not|never|none|nobody|nothing|neither|nor|without|cannot"
     r"|(?:ai|ca|wo|sha|do|does|did|is|are|was|were|has|have|had|could|should|would|must|need)n['’]?t)\b"
     r"|(?<!是(?=不是))(?<!能(?=不能))(?<!可(?=不可))(?<!要(?=不要))(?<![会會](?=不[会會]))(?<![对對](?=不[对對]))"
     r"不(?![过過然错錯少管断斷]|同(?!意)|好意思)"

@@ -21,6 +21,11 @@ _DENIES_THE_REST = re.compile(
     r"|[并並]不是|不是[说說]|不代表|不表示)(?!.*(?:\bbut\b|[而但只]是|[.;。；]))",
     re.IGNORECASE,
 )
+# What follows these is wanted or asked about, and not said to be so.
+_NOT_ASSERTED = re.compile(
+    r"\b(?:whether|mak(?:e|ing) sure|ensur(?:e|ing)|hop(?:e|ing)|in (?:years|months) to come)(?: that)?,?$", re.I
+)
+_AFTER_ITS_SUBJECT = re.compile(r"(?:believe|think|guess|suppose)\b")  # of "some, I believe, have paid"
 # "If you could send it" and "if that's okay" are manners, and set no condition.
 _CONDITION = re.compile(
     r"\b(?:(?<!know )(?<!see )(?<!wondering )(?<!sure )(?<!ask )(?<!check )if"
@@ -69,6 +74,7 @@ def with_qualifiers(before: str, clause: str, after: str) -> tuple[int, int]:
     starts += [
         found.start() for found in _DENIES_THE_REST.finditer(before) if _is_within(before, found, CONDITION_REACH)
     ]
+    starts += [found.start() for found in _NOT_ASSERTED.finditer(before)]
     if denials:  # "I don't think we should" is taken from its subject on
         starts.append(own_start if count_words(before[own_start : denials[0]]) <= 4 else denials[0])
     condition = _CONDITION.search(after)
@@ -88,6 +94,8 @@ def _is_within(text: str, found: re.Match[str], words: int) -> bool:
 
 def can_drop(words: str, following: str) -> bool:
     """Whether words inside a line can go. A denial, condition, hedge or number goes only if it is said again."""
+    if _AFTER_ITS_SUBJECT.match(words):
+        return False
     again = " ".join(tokens(following)[: 8 + len(tokens(words))])
     marks = (found[0] for pattern in (_DENIAL, _CONDITION, _HEDGE, _NUMBER) for found in pattern.finditer(words))
     return all(f" {' '.join(tokens(mark))} " in f" {again} " for mark in marks)

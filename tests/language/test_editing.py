@@ -25,6 +25,9 @@ def widened(marked):
         ("我们不会|续签合同|。", "我们不会", ""),
         ("如果法务同意，我就|把合同寄出去|。", "如果法务同意，我就", ""),
         ("|下周上线|，前提是测试通过。", "", "，前提是测试通过"),
+        ("We keep making sure that |the plan is still sound|.", "making sure that", ""),
+        ("She asked whether |the roof is safe|.", "whether", ""),
+        ("believe it or not |the driver paused|", "", ""),
         ("That's not a problem, so I'll |send the draft|.", "", ""),
         ("If you could |send the draft|, if that's okay.", "", ""),
         ("没问题，你能不能|把合同寄出去|？", "", ""),
@@ -38,6 +41,8 @@ def test_a_clause_takes_its_denial_and_its_condition_along(marked, before, after
     ("words", "following", "can_go"),
     [
         ("you know, like", "the report", True),
+        ("believe,", "have paid", False),
+        ("I believe,", "have paid", True),
         ("probably not", "ship it", False),
         ("if it passes", "on Monday", False),
         ("we don't, um,", "we don't ship it", True),
