@@ -80,9 +80,8 @@ class Submission:
         last_speech = None
         for place_in_it, body in enumerate(self.inputs):
             # An end in the middle of a file is tied to its place, and is a repeat when the file comes again.
-            occasion = (
-                f"{request} {place_in_it}" if isinstance(body, SpeechReceived) else request
-            )  # "Yes." may come twice
+            # Speech is tied to its place too, since "Yes." may come twice.
+            occasion = f"{request} {place_in_it}" if isinstance(body, SpeechReceived) else request
             yield (sent := event(body, last_speech if last_speech and isinstance(body, MeetingEnded) else occasion))
             last_speech = sent.id if isinstance(body, SpeechReceived) else last_speech
 

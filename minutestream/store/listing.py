@@ -21,6 +21,7 @@ _MATCHING = """
         ARRAY JOIN arrayFilter(word -> positionCaseInsensitiveUTF8(text, word) > 0, {words:Array(String)}) AS found
         GROUP BY meeting_id HAVING uniqExact(found) = length({words:Array(String)}))
 """
+_FEEDBACK_GIVEN = TypeAdapter(FeedbackGiven)
 _FEEDBACK = """
     SELECT data FROM commits
     WHERE tenant = {tenant:String} AND type = 'feedback.given' AND JSONExtractString(data, 'run') = {run:String}
@@ -36,4 +37,4 @@ def meetings(reader: LogReader, tenant: str, words: list[str], most: int) -> lis
 def feedback_on(reader: LogReader, tenant: str, run: str) -> FeedbackGiven | None:
     """The latest, which is the one that stands."""
     rows = reader.rows(_FEEDBACK, tenant=tenant, run=run)
-    return next((TypeAdapter(FeedbackGiven).validate_json(row["data"]) for row in rows), None)
+    return next((_FEEDBACK_GIVEN.validate_json(row["data"]) for row in rows), None)

@@ -46,7 +46,7 @@ class Revocations(BaseModel):
 def record(database: Database, gap: dt.datetime | None = None) -> None:
     """Bring the file up to date with the store."""
     reader = LogReader(database.fetch)
-    name = reader.rows("SELECT currentDatabase() AS name")[0]["name"]
+    name = _own_database(reader)
     if (identity := _identity(reader, name)) is None:
         return
     file, now = _file(identity), _read_store(reader, name, is_complete=database.is_embedded)
@@ -74,12 +74,16 @@ def known_of(database: Database, made: dt.datetime) -> Revocations:
 
 def _sources(reader: LogReader) -> Iterator[Revocations]:
     """The file, and on a server the database that the backup was made of."""
-    if identity := _identity(reader, reader.rows("SELECT currentDatabase() AS name")[0]["name"]):
+    if identity := _identity(reader, _own_database(reader)):
         if _file(identity).exists():
             yield _read_file(_file(identity))
         for name in (row["database"] for row in reader.rows(_OTHER_STORES)):
             if _identity(reader, name) == identity:
                 yield _read_store(reader, name, is_complete=True)
+
+
+def _own_database(reader: LogReader) -> str:
+    return str(reader.rows("SELECT currentDatabase() AS name")[0]["name"])
 
 
 def _identity(reader: LogReader, database: str) -> str | None:

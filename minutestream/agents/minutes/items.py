@@ -180,8 +180,8 @@ class _Recorder:
     def _closest(self, line: TaggedLine, items: Sequence[Item[Kind]]) -> _Match | None:
         """The item that the line is most likely about. For a mere suggestion, shared words are test enough."""
         spoken = [item for item in items if item.sentences][-MOST_COMPARED:]
-        is_weighty = _is_listed(line) or line.hands_over >= HANDS_OVER
-        links = self._links(line, spoken) if spoken and is_weighty else [0.0] * len(spoken)
+        needs_links = _is_listed(line) or line.hands_over >= HANDS_OVER
+        links = self._links(line, spoken) if spoken and needs_links else [0.0] * len(spoken)
         position, owner = self._notes.position_of(line), self._owner(line)
         matches = (_match(line, position, owner, item, link) for item, link in zip(spoken, links, strict=True))
         return max(matches, key=lambda match: (match.is_same, match.link), default=None)

@@ -32,7 +32,7 @@ _WHOLE = re.compile(
 
 class Words:
     def __init__(self, window: Window, utterances: Sequence[Speech]) -> None:
-        self._window = window
+        self._window, self._ids = window, np.array([token.id for token in window.tokens])
         self._utterance_of = [window.sentences[sentence].utterance for sentence in window.sentence_of]
         self._texts: dict[int, str] = {}
         starts, ends = set[tuple[int, int]](), set[tuple[int, int]]()
@@ -68,8 +68,7 @@ class Words:
 
     def mentions(self, span: range) -> list[range]:
         """Each place in the window where the span's words are said, its own included."""
-        ids = np.array([token.id for token in self._window.tokens])
-        firsts = np.flatnonzero((sliding_window_view(ids, len(span)) == ids[span]).all(axis=1)).tolist()
+        firsts = np.flatnonzero((sliding_window_view(self._ids, len(span)) == self._ids[span]).all(axis=1)).tolist()
         same = (range(first, first + len(span)) for first in firsts)
         return [other for other in same if other == span or (self._can_start[other[0]] and self._can_end[other[-1]])]
 

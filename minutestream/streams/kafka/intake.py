@@ -58,9 +58,9 @@ class Intake:
             is_tenant_known=is_tenant_known,
         )
         events = [*self._retried(message), replace(_about(message, tenant, letter), draws_on=refused.meetings[1:])]
-        restriction = refused.restriction(ANONYMOUS)
-        for meeting in refused.meetings if restriction else ():
-            assert restriction
+        if (restriction := refused.restriction(ANONYMOUS)) is None:
+            return events
+        for meeting in refused.meetings:
             key = Key(tenant, "meeting", meeting)
             event = received(key, restriction, time=_time(message), actor=ANONYMOUS, occasion=message.origin)
             is_home = partition_of(key, self._partitions) == message.partition
