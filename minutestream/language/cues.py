@@ -60,7 +60,7 @@ _TENTATIVE = re.compile(
 _NO_STATEMENT = re.compile(
     r"[?？]$|[吗嗎][，。]?$|是不是|有[没沒]有[^，]{0,8}$"
     r"|\b(?:imagine|suppose|let'?s say|hypothetical\w*|(?:could|might|would|can) (?:just )?say)\b"
-    r"|假[设設]|比方[说說]",
+    r"|假[设設]|比方[说說]|[暂暫原][定订訂]",
     re.IGNORECASE,
 )
 _CLAIMS = re.compile(r"\b(?:give (?:me|(?:\w+ ){1,4}to me)|i'?ll take|is mine)\b|交[给給]我|[归歸]我|[还還]是我", re.I)
@@ -108,6 +108,11 @@ def takes_on_work(text: str) -> bool:
     return _TAKES_ON.search(text) is not None and not _WISH_OR_STORY.search(text)
 
 
+def tells_of_work(line: str) -> bool:
+    """Whether it is about work that is under way or done, as "Fixing the links" is, and gives none out."""
+    return re.match(r"(?!Bring|String)[A-Z][a-z]{2,}ing (?!.*: )", line) is not None
+
+
 def claims_work(text: str) -> bool:
     return _CLAIMS.search(text) is not None
 
@@ -134,7 +139,7 @@ def is_tentative(text: str) -> bool:
 
 
 def is_no_statement(text: str) -> bool:
-    """Whether it asks, or only imagines."""
+    """Whether it asks, only imagines, or tells of a plan that may not stand."""
     return _NO_STATEMENT.search(text) is not None
 
 

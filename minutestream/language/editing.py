@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from minutestream.language.claims import DENIAL
 from minutestream.language.fillers import tidy, without_false_starts
+from minutestream.language.numbers import CARDINAL
 from minutestream.language.text import HAN, count_words, has_han, join, tokens
 from minutestream.language.vocabulary import FUNCTION_WORDS, content_words
 from minutestream.language.wording import capitalised, finished, without_openers
 
 DENIAL_REACH = 6  # words before a clause within which a denial may govern it
 CONDITION_REACH = 16
+CLAUSE_REACH = 14  # words to the next mark; further than that, the recogniser has left marks out
 
 _DENIAL = re.compile(
     rf"{DENIAL.pattern}|\b(?:against|rather than|instead of|doubt|unable)\b|反[对對]|避免|禁止|拒[绝絕]", re.IGNORECASE
@@ -25,6 +27,19 @@ _DENIES_THE_REST = re.compile(
 _NOT_ASSERTED = re.compile(
     r"\b(?:whether|mak(?:e|ing) sure|ensur(?:e|ing)|hop(?:e|ing)|in (?:years|months) to come)(?: that)?,?$", re.I
 )
+# What follows these is another's view or a text's wording. Cut out alone, it would read as the speaker's own.
+_REPORTED = re.compile(
+    r"(?<!\bI )(?<!\bwe )(?<!that )\b(?:says|said|thinks|believes|claim(?:s|ed)|argue[sd]|states|stated|wrote)\b"
+    r"|\b(?:they|people|some|others) (?:think|say|believe|claim|argue|feel)\b|\bthat (?:says|said)\b(?!,)"
+    r"|\b(?:according to|announced|(?:might|could|may) (?:just )?say)\b|的[话話]，"
+    r"|(?<![我们們也都还還是就])[都也就还還是]?(?:[认認][为為]|表示|主[张張]|[质質]疑|反映)|[人众眾者方友他她员員](?:[觉覺]得|[说說])",
+    re.IGNORECASE,
+)
+_TURNS_ROUND = re.compile(r"[,，]? ?(?:but\b|however\b|但|不[过過]|可是)[^,，;；]*", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"[」”]?[,，]? ?(?:or (?!so\b|something|whatever)|或)[^,，;；.。]*", re.IGNORECASE)
+# After these, a clause starts inside a phrase: "a cheaper way than a", "three to".
+_INSIDE_PHRASE = re.compile(rf"\b(?:(?:from|than)(?: an?| the)?|{CARDINAL} (?:to|or|and))$", re.IGNORECASE)
+_PLACE_AND_REGION = re.compile(r".*\b(?:in|from|of|at) [A-Z][a-z]+, ?\|[A-Z][a-z]{3,} ")  # "in Leeds, Yorkshire"
 _AFTER_ITS_SUBJECT = re.compile(r"(?:believe|think|guess|suppose)\b")  # of "some, I believe, have paid"
 # "If you could send it" and "if that's okay" are manners, and set no condition.
 _CONDITION = re.compile(
@@ -36,9 +51,15 @@ _CONDITION = re.compile(
     r"|如果|要是(?<!主要是)|假如|假[设設]|只要|除非|前提是|[万萬]一|若(?!干)",
     re.IGNORECASE,
 )
-_HEDGE = re.compile(
-    r"\b(?:maybe|might|probably|perhaps|possibly|hopefully|almost|only)\b|可能|也[许許]|大概|[几幾]乎|只", re.IGNORECASE
+_DOUBT = re.compile(r"\b(?:maybe|might|probably|perhaps|possibly|hopefully)\b|可能|也[许許]|大概", re.IGNORECASE)
+_HEDGE = re.compile(rf"{_DOUBT.pattern}|\b(?:almost|only)\b|[几幾]乎|只", re.IGNORECASE)
+_POINTS_BACK = re.compile(
+    r"(?:he|she|they|it|this|that|these|those)\b(?!.{0,40}: )(?! (?:week|month|year|meeting)\b)"
+    r"|(?:[他她它]|[这這那][个個些项項]|[该該]|有提到)(?!.{0,20}：)",
+    re.IGNORECASE,
 )
+_ENDS_SUBORDINATE = re.compile(r"(?:(?<![小准準及按])[时時]候?|的[话話]|的部分|方面|在[^，]{2,16}上|之[前后後])。$")
+_MARK = re.compile(r"[，。；：？！,;:?!]")
 _NUMBER = re.compile(
     r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|hundred|thousand|million)\b|[二三四五六七八九十百千万萬]"
 )
@@ -65,7 +86,7 @@ _PAIRS = (("「", "」"), ("“", "”"), ("（", "）"), ("(", ")"), ("《", "�
 
 def with_qualifiers(before: str, clause: str, after: str) -> tuple[int, int]:
     """How many characters of the rest of its sentence a clause needs on each side, to keep a denial or a condition."""
-    own_start = max((found.end() for found in _NEW_CLAUSE.finditer(f"{before} ")), default=0)
+    own_start = _clause_start(f"{before} ", len(before) + 1)
     denials = [
         found.start() for found in _DENIAL.finditer(before, own_start) if _is_within(before, found, DENIAL_REACH)
     ]
@@ -75,17 +96,62 @@ def with_qualifiers(before: str, clause: str, after: str) -> tuple[int, int]:
         found.start() for found in _DENIES_THE_REST.finditer(before) if _is_within(before, found, CONDITION_REACH)
     ]
     starts += [found.start() for found in _NOT_ASSERTED.finditer(before)]
+    starts += [own_start] if _INSIDE_PHRASE.search(before) else []
+    starts += [
+        _clause_start(before, found.start())
+        for found in _REPORTED.finditer(before)
+        if _is_within(before, found, CONDITION_REACH)
+    ][-1:]
+    starts += [found.start() for found in _DOUBT.finditer(before, own_start) if _is_within(before, found, DENIAL_REACH)]
+    if _PLACE_AND_REGION.match(f"{before[-40:]}|{clause}"):
+        starts.append(_clause_start(before, len(before) - 1))
     if denials:  # "I don't think we should" is taken from its subject on
         starts.append(own_start if count_words(before[own_start : denials[0]]) <= 4 else denials[0])
     condition = _CONDITION.search(after)
     is_attached = condition is not None and count_words(after[: condition.start()]) <= 4
     end = 0
+    if condition and has_han(after) and _MARK.search(after.rstrip("。？！"), condition.end()):
+        is_attached = False  # in Chinese, a condition that more follows belongs to what follows
     if condition and is_attached and not re.search(r"\b(?:and|so)\b|然[后後]|那|所以", after[: condition.start()]):
         ends = (found.start() for found in _CLAUSE_END.finditer(after, condition.end()))
         end = next((end for end in ends if count_words(after[condition.end() : end]) > 1), len(after))
     elif after.startswith(("的话", "的話")):
         end = 2
+    elif alternative := _ALTERNATIVE.match(after):
+        end = alternative.end()
+    elif (objection := _TURNS_ROUND.match(after)) and _DENIAL.search(objection[0]):
+        end = objection.end()
     return len(before[min(starts) :].strip()) if starts else 0, end
+
+
+def to_punctuation(before: str, after: str) -> tuple[int, int]:
+    """How many characters a Chinese clause needs on each side, so that no word with a meaning is cut off from it.
+
+    Chinese marks no subject or tense, so a clause that is cut between two marks reads as a whole one that says
+    something else.
+    """
+    head, tail = _MARK.split(before)[-1], _MARK.split(after)[0]
+    is_subject_cut = has_han(head) and content_words(without_openers(tidy(head))) and count_words(head) <= CLAUSE_REACH
+    is_end_cut = has_han(tail) and content_words(tail) and count_words(tail) <= CLAUSE_REACH
+    return len(head.strip()) if is_subject_cut else 0, len(tail.strip()) if is_end_cut else 0
+
+
+def dates_another_clause(sentence: str, deadline: str, line: str) -> bool:
+    """Whether the deadline is said before the line's own words, in a clause that is about something else."""
+    own = content_words(line) - content_words(deadline)
+    before, _, after = sentence.partition(deadline)
+    theirs = content_words(f"{_MARK.split(before)[-1]} {_MARK.split(after)[0]}")
+    is_earlier = bool(after) and 2 * len(own & content_words(after)) > len(own)
+    return is_earlier and len(theirs - own) >= 2 and 2 * len(theirs & own) < len(theirs)
+
+
+def reads_alone(line: str) -> bool:
+    """False if its subject is only pointed at, or its main clause is missing. A reader would supply a wrong one."""
+    return not (_POINTS_BACK.match(line) or _ENDS_SUBORDINATE.search(line))
+
+
+def _clause_start(text: str, place: int) -> int:
+    return max((found.end() for found in _NEW_CLAUSE.finditer(text, 0, place)), default=0)
 
 
 def _is_within(text: str, found: re.Match[str], words: int) -> bool:

@@ -13,9 +13,10 @@ _TOPICS = Phrase("Main topics: {}.", "主要议题：{}。")
 
 
 def overview_of(language: Language, topics: Sequence[TopicSummarised]) -> str:
-    """The main topics are those with the longest summaries. They stay in the order spoken."""
+    """The main topics are those with the longest summaries. Empty if the longest of all has no title."""
     nameless = {title for labels in LABELS.values() for title in (labels.opening, labels.untitled)}
-    titled = [topic for topic in topics if topic.title not in nameless]
+    titled = [topic for topic in topics if topic.title not in nameless and topic.summary]
     main = sorted(titled, key=lambda topic: -len(topic.summary))[:MAIN_TOPICS]
     titles = [topic.title for topic in titled if topic in main]
-    return _TOPICS(language, listed(language, titles)) if titles else ""
+    has_the_main_one = max(topics, key=lambda topic: len(topic.summary), default=None) in main
+    return _TOPICS(language, listed(language, titles)) if has_the_main_one else ""

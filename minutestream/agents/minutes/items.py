@@ -7,7 +7,7 @@ from typing import NamedTuple
 from minutestream.agents.ledger import Item, Kind, Ledger, Record, revised, with_due_date, with_edits_of
 from minutestream.agents.minutes.votes import decision_by
 from minutestream.agents.notes import Notes
-from minutestream.language.cues import takes_back
+from minutestream.language.cues import takes_back, tells_of_work
 from minutestream.language.vocabulary import content_words, overlap
 from minutestream.models.heads import Heads
 from minutestream.models.links import Stated
@@ -30,6 +30,7 @@ SAME_LINK, SAME_WORDS = 0.9, 0.7  # from which a line is of a known item, wherev
 NEAR_WORDS = 0.5
 # A wrong handover or reversal spoils an item that was right, so both the act and the link must be likely.
 HANDS_OVER, REVERSES, RELATED = 0.35, 0.35, 0.5
+MAY_HAND_OVER = 0.15
 SURE_LINK = 0.75  # for a handover, since the task that it means may not be among those listed
 MOST_EVIDENCE = 6
 MOST_COMPARED = 100  # of the latest items; bounds the work for each line
@@ -66,6 +67,8 @@ def _says_better(other: TaggedLine, line: TaggedLine, notes: Notes) -> bool:
 
 
 def _is_listed(line: TaggedLine) -> bool:
+    if line.kind == "task" and tells_of_work(line.text):
+        return False
     least = CLEAR_IF_SURE if line.likelihood >= SURE else CLEAR
     return line.likelihood >= LISTED[line.kind] and line.clarity >= least and bool(content_words(line.text))
 
@@ -88,6 +91,7 @@ class _Recorder:
         if handed := self._handed_over(line):
             yield handed
             return
+        yield from self._without_doubtful_owners(line)
         suggested = self._closest(line, self._ledger.of(SuggestionRecorded))
         suggestion = suggested.record if suggested and suggested.is_same else None
         if not _is_listed(line):
@@ -162,6 +166,16 @@ class _Recorder:
             return None
         is_related = match.link >= SURE_LINK or match.distance <= NEAR or overlap(line.text, task.text) >= NEAR_WORDS
         return self._revised_task(task, line, owner) if is_related else None
+
+    def _without_doubtful_owners(self, line: TaggedLine) -> Iterator[ActionRecorded]:
+        """Someone may have taken a task over. Then no owner is better than one who no longer has it."""
+        if line.hands_over < MAY_HAND_OVER or line.likelihood < LISTED["task"]:
+            return
+        taker = self._owner(line) or self._notes.talk.utterance(line.utterances[0]).speaker
+        for task in (item.record for item in self._ledger.of(ActionRecorded)[-MOST_COMPARED:]):
+            if task.owner not in (None, taker) and content_words(task.text) & content_words(line.text):
+                cited = _cited(*task.evidence, *self._notes.setting.cite(line.utterances[:1]))
+                yield replace(task, owner=None, evidence=cited)
 
     def _revised_task(self, task: ActionRecorded, line: TaggedLine, owner: str | None) -> ActionRecorded:
         evidence = _cited(*task.evidence, *self._notes.setting.cite(line.utterances))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from minutestream.agents.notes import Notes
+from minutestream.language.editing import reads_alone
 from minutestream.language.entities import entities_in
 from minutestream.language.people import without_mentions
 from minutestream.language.text import count_words, join, language_of
@@ -22,7 +23,11 @@ MOST_POINTS = 8
 REPEATS = 0.6  # the share of words from which a point repeats another, or an item
 
 CLEAR_TITLE = 0.55
+LIKELY_BARE_TITLE = 0.05  # for a topic of which nothing else is written
+LIKELY_SECOND_TITLE = 0.15  # where the best phrase is of another topic
 OPENING_WORDS, IN_OPENING = 80, 2.0  # a topic is mostly named as it opens, so a phrase there counts this much more
+PASSING = 3  # utterances on each side of a phrase that belong to the same mention of it
+LONG_TOPIC = 700  # words beyond those; with fewer, one mention can name a topic
 IN_POINTS = 0.5  # and this much more for each point or item that names it
 
 
@@ -59,7 +64,8 @@ def write_up(
 
 def _points(notes: Notes, lines: Sequence[TaggedLine], items: Sequence[str], *, words: int) -> tuple[Point, ...]:
     """The best that say something new, in the order spoken."""
-    clear = [line for line in lines if line.kind == "point" and line.clarity >= CLEAR_POINT]
+    points = (line for line in lines if line.kind == "point")
+    clear = [line for line in points if line.clarity >= CLEAR_POINT and reads_alone(line.text)]
     chosen: list[TaggedLine] = []
     for line in sorted(clear, key=lambda line: -line.likelihood * line.clarity):
         if line.likelihood * line.clarity < WORTH_A_POINT or len(chosen) >= min(
@@ -104,7 +110,22 @@ def _title(
         if line.clarity >= CLEAR_TITLE and content_words(line.text) not in used
         if content_words(without_mentions(line.text, notes.talk.speakers))
     ]
-    return max(usable, key=support).text if usable else None
+    for rank, line in enumerate(sorted(usable, key=support, reverse=True)):
+        least = LIKELY_SECOND_TITLE if rank else 0.0 if written else LIKELY_BARE_TITLE
+        if line.likelihood >= least and not _is_of_another_topic(line, notes, said):
+            return line.text
+    return None
+
+
+def _is_of_another_topic(title: TaggedLine, notes: Notes, said: Sequence[UtteranceRecorded]) -> bool:
+    """The talk does not come back to it, as with an agenda that is read out, or a last word on the topic before."""
+    position, own, first = notes.position_of(title), content_words(title.text), said[0].position
+    elsewhere = [utterance.text for utterance in said if abs(utterance.position - position) > PASSING]
+    if 2 * len(own & content_words(" ".join(elsewhere))) >= len(own):
+        return False
+    earlier = (topic for topic in notes.topics.values() if notes.said_in(topic)[-1].position == first - 1)
+    was_said_before = any(own <= content_words(u.text) for topic in earlier for u in notes.said_in(topic)[:-PASSING])
+    return sum(map(count_words, elsewhere)) >= LONG_TOPIC or was_said_before
 
 
 def _sentiment(heads: Heads, sentences: Sequence[Sentence]) -> Sentiment:

@@ -14,7 +14,7 @@ from minutestream.language.cues import (
     reports_done,
     takes_on_work,
 )
-from minutestream.language.editing import as_title
+from minutestream.language.editing import as_title, dates_another_clause
 from minutestream.language.vocabulary import content_words
 from minutestream.models.tagger.assignment import deadline_of, owner_of
 from minutestream.models.tagger.outputs import KINDS, Tag
@@ -97,6 +97,8 @@ class Decoder:
         wording = clearest_wording(predictions, line, sentence, pointers, self._clarity)
         if not wording or not (content_words(wording.text) or kind in ("vote", "task")):
             return None
+        if line.due_text and dates_another_clause(predictions.text(sentence), line.due_text, wording.text):
+            line = replace(line, due_text=None)
         utterances = self._ids([sentence, *predictions.window.sentence_of[wording.tokens], *cited])
         return replace(line, text=wording.text, clarity=wording.clarity, utterances=utterances)
 

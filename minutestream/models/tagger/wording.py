@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minutestream.language.deadlines import find_deadline
-from minutestream.language.editing import as_line, can_drop, with_qualifiers, with_subject
+from minutestream.language.editing import as_line, can_drop, to_punctuation, with_qualifiers, with_subject
 from minutestream.language.text import count_words
 from minutestream.language.wording import without_deadline
 from minutestream.models.tagger.outputs import Pointer, Tag
@@ -18,7 +18,7 @@ LONGEST_LINE, LONGEST_PHRASE = 56, 12  # tokens
 WORTH_CHECKING = 0.3  # a less likely item is at most suggested, so its clarity is not worth the time
 RAMBLING = 36  # words; a longer line is never clear
 CLEAR_ENOUGH, WORTH_WIDENING, WIDENING_MARGIN = 0.42, 0.4, 0.1
-LIKELY_SUBJECT = 0.55  # a wrong one makes a false line
+LIKELY_SUBJECT = 0.7  # a wrong one makes a false line
 SUBJECT_REACH = 5  # sentences
 SUBJECT_BONUS = 0.5  # what the pointer's probability counts beside the gain in clarity
 WORTH_KEEPING = 0.35
@@ -52,7 +52,7 @@ def clearest_wording(
     if line.kind == "vote":
         return best
     subject, likelihood = _subject(predictions, clause, pointers)
-    if likelihood >= max(LIKELY_SUBJECT, best.clarity):
+    if line.kind != "point" and likelihood >= max(LIKELY_SUBJECT, best.clarity):
         named = worded(clause, subject)
         if named.text != best.text and named.clarity + SUBJECT_BONUS * (likelihood - LIKELY) > best.clarity:
             best = named
@@ -86,6 +86,7 @@ def _subject(predictions: Predictions, clause: range, pointers: Vectors) -> tupl
 def _kept(predictions: Predictions, span: range, clause: range) -> list[int]:
     """The span with each denial and condition that bears on it, less the fillers inside the clause."""
     words = predictions.words
+    span = words.widened(span, *to_punctuation(*words.rest_of_sentence(span)))
     before, after = words.rest_of_sentence(span)
     span = words.widened(span, *with_qualifiers(before, words.text(span), after))
     kept, wanted = list[int](), np.ones(len(predictions.tokens), bool)

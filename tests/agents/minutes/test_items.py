@@ -127,3 +127,15 @@ def test_a_distant_task_is_handed_over_only_on_a_sure_link(minutes, step, monkey
     handover = tagged("task", "Give that to me.", "5", likelihood=0.01, owner="Raj", hands_over=0.8)
     (task,) = minutes([tagged("task", "Buy a snow plough.", "0", owner="Ola"), handover]).actions
     assert task.owner == owner
+
+
+@pytest.mark.parametrize(("hands_over", "owner"), [(0.0, "Raj"), (0.2, None)])
+def test_a_task_that_another_may_have_taken_over_has_no_owner(minutes, hands_over, owner):
+    given = tagged("task", "Look at the heating contract.", "3", owner="Raj")
+    taken = tagged("task", "The heating is better left to me.", "4", clarity=0.1, hands_over=hands_over)
+    assert [task.owner for task in minutes([given, taken]).actions] == [owner]
+
+
+def test_work_that_is_only_told_of_is_no_task(minutes):
+    found = minutes([tagged("task", "Looking at the heating contract.", "3")])
+    assert (found.actions, len(found.suggestions)) == ((), 1)
