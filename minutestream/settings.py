@@ -50,6 +50,10 @@ def _login_name() -> str:
         return "unknown"
 
 
+def _tiers_for(model: str) -> tuple[Tier, ...]:
+    return () if model.strip().lower() == "none" else (Tier.model_validate({"model": model}),)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="MINUTESTREAM_",
@@ -85,7 +89,9 @@ class Settings(BaseSettings):
     schema_registry: str | None = Field(default=None, repr=False)
     output_encoding: Literal["avro", "json"] = "avro"
 
-    tiers: Annotated[tuple[Tier, ...], NoDecode] = ()  # none: no chat model, and nothing leaves the machine
+    model: str | None = None  # PROVIDER/NAME, local or none. It stands in place of the tiers
+    # With none, there is no chat model, and nothing leaves the machine.
+    tiers: Annotated[tuple[Tier, ...], NoDecode] = Field(default=(), validate_default=True)
     window: int = Field(default=8192, ge=1)  # of the extractive tier, in words
     context_strategy: Strategy = "retrieval"
     compact_at: float = Field(default=0.8, gt=0, le=1)
@@ -133,9 +139,24 @@ class Settings(BaseSettings):
     def _from_json(cls, value: object) -> object:
         return json.loads(value) if isinstance(value, str) else value
 
+    @property
+    def writers(self) -> list[Tier]:
+        return [tier for tier in self.tiers if "rewrite" in tier.jobs]
+
+    @field_validator("model")
+    @classmethod
+    def _names_a_provider(cls, model: str | None) -> str | None:
+        try:
+            _tiers_for(model or "none")
+        except ValidationError as error:
+            raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        return model
+
     @field_validator("tiers")
     @classmethod
-    def _have_own_names(cls, tiers: tuple[Tier, ...]) -> tuple[Tier, ...]:
+    def _have_own_names(cls, tiers: tuple[Tier, ...], info: ValidationInfo) -> tuple[Tier, ...]:
+        if model := info.data.get("model"):
+            return _tiers_for(model)
         if len({"extractive", *(tier.name for tier in tiers)}) <= len(tiers):
             raise ValueError('each tier needs a name of its own, other than "extractive"')
         return tiers

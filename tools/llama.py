@@ -1,69 +1,27 @@
-"""A real llama-server with a very small model, for the tests. Both are fetched once, into .cache/."""
+"""A very small model in llama.cpp's format, for the tests. It is fetched once, into .cache/."""
 
 import json
-import shutil
-import subprocess
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import gguf
-import httpx
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-
-from tools.kafka.broker import free_port
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CACHE = Path(__file__).parent.parent / ".cache"
 
 
-def server_program() -> str | None:
-    """The one on the path, or else conda-forge's. None means that neither it nor micromamba is here."""
-    installed = CACHE / "llama.cpp/bin/llama-server"
-    if found := shutil.which("llama-server") or shutil.which(installed):
-        return found
-    if not shutil.which("micromamba"):
-        return None
-    create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(CACHE / "llama.cpp")]
-    subprocess.run([*create, "--override-channels", "--channel", "conda-forge", "llama.cpp=*=cpu*"], check=True)
-    return str(installed)
-
-
-@contextmanager
-def serving(program: str, *flags: str) -> Iterator[str]:
-    """Gives the URL."""
-    port = free_port()
-    command = [program, "--model", str(_gguf_file()), "--host", "127.0.0.1", "--port", str(port), *flags]
-    with (CACHE / "llama-server.log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
-        try:
-            while not _is_healthy(port):
-                if server.poll() is not None:
-                    raise RuntimeError(f"llama-server did not start: see {log.name}")
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.kill()
-
-
-def _is_healthy(port: int) -> bool:
-    with suppress(httpx.HTTPError):
-        return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).status_code == 200
-    return False
-
-
-def _gguf_file() -> Path:
-    if not (path := CACHE / "smollm2-135m.gguf").exists():
+def gguf_file(model: str = MODEL) -> Path:
+    if not (path := CACHE / f"{model.rpartition('/')[2]}.gguf").exists():
         CACHE.mkdir(exist_ok=True)
-        _write_gguf(unfinished := path.with_suffix(".part"))
+        _write_gguf(model, unfinished := path.with_suffix(".part"))
         unfinished.rename(path)
     return path
 
 
-def _write_gguf(path: Path) -> None:
+def _write_gguf(model: str, path: Path) -> None:
     names = ("config.json", "tokenizer.json", "tokenizer_config.json")
-    config, tokenizer, chat = (json.loads(Path(hf_hub_download(MODEL, name)).read_bytes()) for name in names)
+    config, tokenizer, chat = (json.loads(Path(hf_hub_download(model, name)).read_bytes()) for name in names)
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     writer = gguf.GGUFWriter(path, "llama")
     writer.add_context_length(config["max_position_embeddings"])
@@ -90,7 +48,7 @@ def _write_gguf(path: Path) -> None:
     writer.add_chat_template(chat["chat_template"])
 
     renaming = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in load_file(hf_hub_download(MODEL, "model.safetensors")).items():
+    for name, tensor in load_file(hf_hub_download(model, "model.safetensors")).items():
         if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbouring rows, and transformers two halves
             tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
         values = tensor.float() if tensor.ndim == 1 else tensor.half()

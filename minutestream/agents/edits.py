@@ -18,6 +18,7 @@ from minutestream.schemas.corrections import (
     SuggestionAccepted,
 )
 from minutestream.schemas.outputs import (
+    OVERVIEW,
     ActionRecorded,
     DecisionRecorded,
     ItemRecorded,
@@ -34,7 +35,7 @@ Verdict = Literal["open", "accepted", "dismissed"]
 def decide(state: Notes, correction: Correction) -> list[Output]:
     match correction:
         case ItemEdited(item=name):
-            before = state.topics.get(name) or _item(state, name)
+            before = (state.overview if name == OVERVIEW else state.topics.get(name)) or _item(state, name)
             return list(revised(before, _edited(state, before, correction)))
         case ItemAdded():
             return _added(state, correction)
@@ -42,6 +43,8 @@ def decide(state: Notes, correction: Correction) -> list[Output]:
             return _accepted(state, correction)
         case ItemRemoved(item=name) if name.startswith("S"):
             return list(_settled(_suggestion(state, name, "dismissed"), "dismissed"))
+        case ItemRemoved(item=name) if name == OVERVIEW and state.overview:
+            return list(revised(state.overview, replace(state.overview, text="", evidence=(), edited=("text",))))
         case ItemRemoved(item=name) if name not in state.removed:
             return [*_standing_again(state, name), ItemWithdrawn(name, _item(state, name).revision + 1)]
         case ItemRestored(item=name) if name.startswith("S"):

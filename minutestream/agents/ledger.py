@@ -12,6 +12,7 @@ from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
     ItemRecorded,
+    OverviewRecorded,
     QuestionRecorded,
     SuggestionRecorded,
     TopicSummarised,
@@ -21,7 +22,7 @@ LETTERS = {DecisionRecorded: "D", ActionRecorded: "A", QuestionRecorded: "Q", Su
 
 Record = ItemRecorded | SuggestionRecorded
 Kind = TypeVar("Kind", bound=Record, covariant=True)
-Entry = TypeVar("Entry", bound=Record | TopicSummarised)
+Entry = TypeVar("Entry", bound=Record | TopicSummarised | OverviewRecorded)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class Ledger:
         return f"{LETTERS[kind]}{self.counts[kind] + 1}"
 
     def put(self, item: Item[Record]) -> None:
-        self.counts[type(item.record)] += item.record.id not in self.items
+        kind = type(item.record)
+        self.counts[kind] = max(self.counts[kind], int(item.record.id[1:]))
         self.items[item.record.id] = item
 
     def of(self, kind: type[Kind]) -> list[Item[Kind]]:

@@ -10,6 +10,7 @@ from minutestream.errors import InputError
 from minutestream.privacy.masking import mask
 from minutestream.schemas.calls import REQUEST, ActionRequested, RunKept
 from minutestream.schemas.diagnoses import DiagnosisRequested
+from minutestream.schemas.drafts import IMPORT, MEETING, DraftEntry, WritingRequested
 from minutestream.schemas.events import Event
 from minutestream.schemas.runs import DIAGNOSE, DO, CheckpointSaved, Opening, RunCancelled, RunFinished, RunStarted
 
@@ -82,6 +83,9 @@ def _opened(event: Event, body: Opening) -> list[Event]:
             kept = [RunKept(run, REQUEST, orjson.dumps(body.request))]  # an address in it must reach its tool
             body = replace(body, request=mask(body.request))
             started = RunStarted(run, 1, "answer", body.request, body.id, body.confirms or body.continues, job=DO)
+        case WritingRequested():
+            body = replace(body, entries=tuple(map(_masked, body.entries)))
+            started = RunStarted(run, 1, "rewrite", IMPORT if body.entries else MEETING, body.id)
         case DiagnosisRequested():
             body = replace(body, question=body.question and mask(body.question))
             started = RunStarted(run, 1, "answer", body.service, body.id, job=DIAGNOSE)
@@ -89,6 +93,11 @@ def _opened(event: Event, body: Opening) -> list[Event]:
             body = replace(body, question=mask(body.question))
             started = RunStarted(run, 1, "answer", body.question, body.id, body.continues, getattr(body, "as_of", None))
     return [replace(event, body=body), event.leads_to(started), *map(event.leads_to, kept)]
+
+
+def _masked(entry: DraftEntry) -> DraftEntry:
+    owner, due_text = (words and mask(words) for words in (entry.owner, entry.due_text))
+    return replace(entry, text=mask(entry.text), owner=owner, due_text=due_text)
 
 
 def is_current(runs: Runs, run: Run) -> bool:

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 
 from minutestream.agents.ledger import Item, Ledger, Record
 from minutestream.agents.setting import Setting
-from minutestream.agents.talk import Talk, digest_of
+from minutestream.agents.talk import Talk
+from minutestream.language.text import tokens
 from minutestream.schemas.corrections import SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Body
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
 from minutestream.schemas.outputs import (
     ActionRecorded,
     DecisionRecorded,
-    ItemRecorded,
     ItemWithdrawn,
+    OverviewRecorded,
     SuggestionRecorded,
     TopicSummarised,
     UtteranceRecorded,
@@ -42,7 +43,10 @@ class Notes:
     successors: dict[str, str] = field(default_factory=dict)  # by decision, the last one that replaced it
     corrected: int | None = None  # the position of the utterance that the latest input fixed
     has_revisions: bool = False
-    worded: dict[str, str] = field(default_factory=dict)  # by a model: a digest of the evidence as it then stood
+    changes_words: bool = False  # whether the latest revision of an utterance is more than its punctuation
+    overview: OverviewRecorded | None = None
+    last_topic: int = 0  # the highest number in a topic's id, so that none is used twice
+    is_finished: bool = False  # the meeting is a file
 
     @property
     def setting(self) -> Setting:
@@ -60,9 +64,22 @@ class Notes:
     def cited(self, evidence: Iterable[str]) -> list[UtteranceRecorded]:
         return [self.talk.utterance(name.removeprefix(evidence_id(self.meeting, ""))) for name in evidence]
 
-    def said_in(self, topic: TopicSummarised) -> list[UtteranceRecorded]:
+    def span_of(self, topic: TopicSummarised) -> range:
         first, last = self.cited([topic.first, topic.last])
-        return self.talk.utterances[first.position : last.position + 1]
+        return range(first.position, last.position + 1)
+
+    def said_in(self, topic: TopicSummarised) -> list[UtteranceRecorded]:
+        span = self.span_of(topic)
+        return self.talk.utterances[span.start : span.stop]
+
+    def is_written(self, record: Record) -> bool:
+        """Whether it lies where a chat model or an import has taken over from the tagger."""
+        if getattr(record, "worded_by", None):
+            return True
+        position = next((said.position for said in self.cited(record.evidence)), -1)
+        spans = [range(self.overview.last_position + 1)] if self.overview else []
+        spans += [self.span_of(topic) for topic in self.topics.values() if topic.worded_by]
+        return any(position in span for span in spans)
 
     def item_of(self, record: Record) -> Item[Record]:
         cited = [self.talk.closest_sentence(utterance, record.text) for utterance in self.cited(record.evidence)]
@@ -71,10 +88,13 @@ class Notes:
 
 
 def evolve(state: Notes, event: Body) -> Notes:
+    if isinstance(event, UtteranceRevised):
+        before = state.talk.utterance(event.id)
+        state.changes_words = (tokens(before.text), before.speaker) != (tokens(event.text), event.speaker)
     state.talk.take(event)
     match event:
         case MeetingDescribed():
-            state.date = event.date or state.date
+            state.date, state.is_finished = event.date or state.date, event.is_finished or state.is_finished
         case MeetingRestricted():
             state.readers = event.readers
         case SpeechReceived() | UtteranceCorrected() | SpeakerRenamed():
@@ -87,13 +107,11 @@ def evolve(state: Notes, event: Body) -> Notes:
         case UtteranceRevised() | UtterancesReattributed():
             state.has_revisions = True
         case TopicSummarised():
-            state.topics[event.id] = event
+            state.topics[event.id], state.last_topic = event, max(state.last_topic, int(event.id[1:]))
+        case OverviewRecorded():
+            state.overview = event
         case _:
             _evolve_items(state, event)
-    if isinstance(event, ItemRecorded | TopicSummarised) and event.worded_by:
-        state.worded[event.id] = digest_of(state.cited(event.evidence))
-    elif isinstance(event, ItemRecorded | TopicSummarised | ItemWithdrawn):
-        state.worded.pop(event.id, None)
     return state
 
 
@@ -105,6 +123,8 @@ def _evolve_items(state: Notes, event: Body) -> None:
             state.former_owners.setdefault(event.id, set()).add(event.owner)
         elif isinstance(event, DecisionRecorded) and event.replaced_by:
             state.successors[event.id] = event.replaced_by
+    elif isinstance(event, ItemWithdrawn) and event.id in state.topics:
+        del state.topics[event.id]
     elif isinstance(event, ItemWithdrawn) and event.is_by_hand:
         state.removed.add(event.id)
     elif isinstance(event, ItemWithdrawn):

@@ -12,10 +12,13 @@ from minutestream.schemas.outputs import DecisionRecorded, ItemWithdrawn, Sugges
 
 
 def reviewed(heads: Heads, state: Notes, positions: range) -> Iterator[Record | ItemWithdrawn]:
-    """Only items that rest on these utterances change, and the decisions that those replaced."""
+    """Only the tagger's items that rest on these utterances change, and the decisions that those replaced."""
     ledger = Ledger()
     found = {record.id: record for tags in state.tags for record in derive(heads, tags.lines, ledger, state)}
-    known = {name: item.record for name, item in state.ledger.items.items()}
+    found = {name: record for name, record in found.items() if not state.is_written(record)}
+    known = {name: item.record for name, item in state.ledger.items.items() if not state.is_written(item.record)}
+    for written in (item.record for name, item in state.ledger.items.items() if name not in known):
+        yield from revised(written, attributed(written, state))
     ids, numbering = _kept_ids(list(found.values()), list(known.values())), state.ledger.copy()
     touched = _resting_on(positions, known, state)
     fresh = _resting_on(positions, found, state) | {name for name in ids if ids[name] in touched}
@@ -33,17 +36,11 @@ def reviewed(heads: Heads, state: Notes, positions: range) -> Iterator[Record | 
             yield replace(record, id=name, revision=1)
     for before in (known[name] for name in known if name in touched - set(ids.values()) - state.removed):
         if before.edited:
-            yield from revised(before, _attributed(before, state))
+            yield from revised(before, attributed(before, state))
         elif isinstance(before, SuggestionRecorded):
             yield from revised(before, replace(before, status="withdrawn"))
         else:
             yield ItemWithdrawn(before.id, before.revision + 1, is_by_hand=False)
-
-
-def reattributed(state: Notes) -> Iterator[Record]:
-    """Another name for a speaker changes nothing of what was said, so no item comes or goes."""
-    for item in state.ledger.items.values():
-        yield from revised(item.record, _attributed(item.record, state))
 
 
 def _resting_on(positions: range, records: Mapping[str, Record], state: Notes) -> set[str]:
@@ -83,5 +80,5 @@ def _pointing_at(successor: str | None, decision: DecisionRecorded, state: Notes
     return replace(decision, replaced_by=successor)
 
 
-def _attributed(record: Record, state: Notes) -> Record:
+def attributed(record: Record, state: Notes) -> Record:
     return next((replace(record, speaker=said.speaker) for said in state.cited(record.evidence)), record)

@@ -29,8 +29,8 @@ def as_candidates(tenant: str, meeting: str, said: Sequence[UtteranceRecorded]) 
     ]
 
 
-def started(state: Notes, kind: RunKind, topic: str) -> RunStarted:
-    return RunStarted(derive_id(state.tenant, state.meeting, kind, topic)[:RUN_ID], 1, kind, topic)
+def started(state: Notes, kind: RunKind, subject: str, *occasion: int) -> RunStarted:
+    return RunStarted(derive_id(state.tenant, state.meeting, kind, subject, *occasion)[:RUN_ID], 1, kind, subject)
 
 
 def steps(state: Notes, said: Sequence[UtteranceRecorded], topic: TopicSummarised, model: str) -> list[RunStep]:

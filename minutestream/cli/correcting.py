@@ -1,5 +1,9 @@
 """Send a correction, and print what it changed."""
 
+from pathlib import Path
+
+import orjson
+
 from minutestream.cli.arguments import Flags, name_from
 from minutestream.cli.terminal import Terminal, output
 from minutestream.errors import InputError
@@ -9,7 +13,9 @@ from minutestream.service.opening import open_service
 from minutestream.service.submission import day_meant
 from minutestream.settings import load_settings
 from minutestream.transcripts import correction_lines
-from minutestream.transcripts.reading import Json
+from minutestream.transcripts.drafts import read_minutes
+from minutestream.transcripts.files import read_text
+from minutestream.transcripts.reading import Json, place
 
 
 def send_correction(flags: Flags, typed_meeting: str, line: Json) -> None:
@@ -36,6 +42,27 @@ def send_correction(flags: Flags, typed_meeting: str, line: Json) -> None:
         terminal.note("nothing has changed." if before == after else "corrected. No item has changed.")
 
 
+def import_file(flags: Flags, typed_meeting: str, file: Path) -> None:
+    """What is rejected is a result, and no error."""
+    with place(str(file)):
+        try:
+            entries = read_minutes(orjson.loads(read_text(file)))
+        except orjson.JSONDecodeError as error:
+            raise InputError(f"it is not JSON ({error}).") from None
+    with open_service(load_settings(flags), terminal := Terminal()) as service:
+        report = service.writing.write(name_from("--meeting", typed_meeting) or "", entries)
+    for each in report.rejected:
+        fate = "suggested" if each.is_suggested else "rejected"
+        _print({fate: f"{each.kind} | {each.text} | {each.reason}"})
+    if not report.kept:
+        terminal.note(f"the minutes stay as they were: {report.failure or 'no entry passed the checks'}.")
+        return
+    terminal.note(f"entries taken: {report.kept}; held back: {len(report.rejected)}.")
+    if not report.is_checked_by_model:
+        cause = report.failure or "give --model for that"
+        terminal.note(f"citations, numbers, names and dates were checked, but no model checked the meaning: {cause}.")
+
+
 def print_ids(flags: Flags, typed_meeting: str, *, of_utterances: bool) -> None:
     with open_service(load_settings(flags), Terminal()) as service:
         minutes = service.minutes(name_from("--meeting", typed_meeting) or "")
@@ -58,11 +85,13 @@ def print_suggestions(flags: Flags, typed_meeting: str) -> None:
 
 def _entries(minutes: Minutes) -> dict[str, str]:
     rows: dict[str, tuple[object, ...]] = {"header": (minutes.title, minutes.date, "; ".join(minutes.speakers))}
+    rows |= {minutes.written.id: (minutes.overview,)} if minutes.written else {}
     rows |= {d.id: (d.text, d.status) for d in minutes.decisions}
     rows |= {a.id: (a.text, a.owner, a.due or a.due_text, a.status) for a in minutes.actions}
     rows |= {q.id: (q.text,) for q in minutes.questions}
     rows |= {t.id: (t.title, t.summary) for t in minutes.topics}
-    rows |= {s.id: (f"suggested {s.kind}", s.text, s.owner, s.due_text) for s in minutes.suggestions}
+    for s in minutes.suggestions:
+        rows[s.id] = (f"suggested {s.kind}", s.text, s.owner, s.due_text, *([s.reason] if s.reason else []))
     return {name: " | ".join(str(cell or "–") for cell in cells) for name, cells in rows.items()}
 
 

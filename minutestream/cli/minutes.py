@@ -1,10 +1,11 @@
 """`minutes`: take transcripts in and write their minutes, or write those of a stored meeting."""
 
+import datetime as dt
 import re
 import shlex
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import get_args
@@ -27,6 +28,10 @@ from minutestream.settings import load_settings
 from minutestream.transcripts.files import read_file
 from minutestream.transcripts.reading import place
 
+BETTER_WITH_A_MODEL = (
+    "a chat model writes far better minutes. Add --model local (no key), or --model PROVIDER/NAME such as openai/gpt-5."
+)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -39,6 +44,7 @@ class Request:
     template: Template | None
     readers: str | None
     service: str | None
+    rewrite: bool
 
     @property
     def suffix(self) -> str:
@@ -80,6 +86,8 @@ def _of_stored_meeting(flags: Flags, request: Request) -> int:
             service.correct(
                 meeting, MeetingDescribed(date=day_meant(date, service.zone_of(meeting) or settings.timezone))
             )
+        if request.rewrite or flags.get("model"):
+            _have_written(service, meeting, flags, request, dt.datetime.now(dt.UTC))
         deliver(request.rendered(service.minutes(meeting)), path)
     return 0
 
@@ -88,6 +96,7 @@ def _of_files(flags: Flags, request: Request) -> int:
     settings, terminal, status = load_settings(flags), Terminal(), 0
     meeting, date = name_from("--meeting", request.meeting), date_from(request.date)
     paths = destinations([file.stem for file in request.files], request.files, request.out, request.suffix)
+    is_built_in = False
     with ExitStack() as stack:
         # It is not opened for a file that is refused.
         service = cache(lambda: stack.enter_context(open_service(settings, terminal, encodes=True)))
@@ -95,9 +104,13 @@ def _of_files(flags: Flags, request: Request) -> int:
             terminal.subject = str(file)
             try:
                 about = name_from("--service", request.service)
-                given = Given(file.stem, meeting, date, None, readers_from(request.readers), about)
-                stored = _take(file, given, service, terminal)
+                given = Given(file.stem, meeting, date, None, readers_from(request.readers), about, is_finished=True)
+                began = dt.datetime.now(dt.UTC)
+                stored = _take(file, replace(given, language=request.language), service, terminal)
+                if settings.writers or request.rewrite:
+                    _have_written(service(), stored, flags, request, began)
                 minutes = service().minutes(stored)
+                is_built_in |= minutes.written_by is None
                 if minutes.date is None and any(action.due_text for action in minutes.actions):
                     terminal.note("the meeting has no date, so deadlines stay in words. --date gives it one.")
                 gap = b"\n" if path is None and request.suffix == "md" and file is not request.files[0] else b""
@@ -111,7 +124,22 @@ def _of_files(flags: Flags, request: Request) -> int:
             except InputError as error:
                 terminal.error(error)
                 status = REFUSED
+    if is_built_in and not (settings.tiers or settings.model):
+        Terminal().note(BETTER_WITH_A_MODEL)
     return status
+
+
+def _have_written(service: Service, meeting: str, flags: Flags, request: Request, since: dt.datetime) -> None:
+    """Minutes that a model has written stay, unless another model or another language is asked for."""
+    minutes, writers = service.minutes(meeting), [tier.name for tier in service.settings.writers]
+    if not (writers or request.rewrite):
+        return
+    if request.language and request.language != minutes.asked_language:
+        service.correct(meeting, MeetingDescribed(minutes_language=request.language))
+    is_other_model = bool(flags.get("model")) and minutes.written_by not in writers
+    again = request.rewrite or is_other_model or request.language not in (None, minutes.language)
+    if failure := service.writing.ensure_written(meeting, since, again=again):
+        service.reporter.note(failure)
 
 
 def _take(file: Path, given: Given, service: Callable[[], Service], terminal: Terminal) -> str:

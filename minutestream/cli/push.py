@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BufferedIOBase
 from pathlib import Path
 from typing import cast
@@ -43,6 +43,7 @@ def push_input(flags: Flags, request: Request) -> int:
         source,
         readers_from(request.readers),
         name_from("--service", request.service),
+        is_finished=not (is_pipe or request.speed or request.leave_open),
     )
     terminal.subject = "standard input" if is_pipe else str(request.file)
     if is_recording(request.file.name):
@@ -62,6 +63,7 @@ def push_input(flags: Flags, request: Request) -> int:
             terminal.note(note)
         chunks = [reading.messages]
     with place(terminal.subject), open_service(settings, terminal) as service:
+        given = replace(given, is_finished=given.is_finished and service.may_have_a_writer)
         keys = push(service, chunks, given, speed=request.speed, leave_open=request.leave_open)
     output("".join(f"{key.name}\n" for key in keys if key.kind == "meeting").encode())
     return REFUSED if pipe.refused_lines else 0

@@ -75,11 +75,11 @@ def run_server(flags: Flags, request: Request) -> None:
             service.tokens.revoke(token.id)
 
 
-def run_mcp(flags: Flags) -> None:
+def run_mcp(flags: Flags, *, allow_write: bool) -> None:
     from minutestream.web.mcp_server import create_server
 
     with open_service(load_settings(flags), Terminal(), stays=True) as service:
-        create_server(service).run()
+        create_server(service, allow_write=allow_write).run()
 
 
 def _listener(request: Request) -> socket.socket:

@@ -87,6 +87,7 @@ def _content(selected: Sequence[Candidate], goal: str) -> str:
 
 def _line(number: int, candidate: Candidate) -> str:
     kind = None if candidate.kind == "utterance" else candidate.kind
-    fields = {"n": number, "kind": kind, "by": candidate.speaker, "outcome": candidate.outcome, "text": candidate.text}
-    line = orjson.dumps({name: value for name, value in fields.items() if value}).decode()
+    fields = {"kind": kind, "by": candidate.speaker, "outcome": candidate.outcome, "text": candidate.text}
+    given = {name: value for name, value in (*fields.items(), *candidate.details) if value}
+    line = orjson.dumps({"n": candidate.number or number, **given}).decode()
     return line.replace("<", "\\u003c") + "\n"  # a server would take <|im_end|> in the text for its own token

@@ -35,6 +35,12 @@ _LISTINGS: dict[Listing, str] = {
     r"(?:meeting|call) about|talk(?:ed)? about)\b|总结|概括|要点|议题|讨论了|讲了|说了|聊了",
 }
 _OF_A_LISTING = frozenset("main key whole entire call today far taken open 主要 内容 所有 整个 目前 做出 分配".split())
+_OF_ANY_MEETING = frozenset(
+    """
+    blockers concerns disagree disagreed disagreements gist highlights issues problems risks takeaways themes unresolved
+    风险 風險 分歧 争议 爭議 重点 重點 顾虑 顧慮 總結
+    """.split()
+)
 _REFERS_BACK = re.compile(
     r"\b(?:it|its|that|them|those|he|she|his|her|this(?! (?:week|month|year|meeting)))\b"
     r"|(?<!其)[它他她]|[这那][个件事]",
@@ -106,6 +112,12 @@ class Asked(NamedTuple):
     @property
     def names_nothing(self) -> bool:
         return self.is_bare and (not self.words or bool(_REFERS_BACK.search(self.text)))
+
+    @property
+    def is_about_the_whole(self) -> bool:
+        """As "Summarise this call" and "What were the main concerns?" are. No search finds their answers."""
+        is_general = not _OF_ANY_MEETING.isdisjoint(self.words) and {*self.words} <= (_OF_ANY_MEETING | _OF_A_LISTING)
+        return self.listing not in (None, "speakers") or (is_general and not self.people)
 
     @property
     def is_about_the_asker(self) -> bool:

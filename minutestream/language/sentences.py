@@ -36,6 +36,11 @@ def split_sentences(text: str) -> list[str]:
     return [sentence for sentence in _gather(pieces, SHORTEST) if count_words(sentence)]
 
 
+def whole_sentences(text: str) -> list[str]:
+    """Of written text, each as it stands."""
+    return [sentence.strip() for sentence in _SENTENCE_BREAK.split(text) if sentence.strip()]
+
+
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Where each sentence starts and ends, with no word changed. A long one is cut at its likeliest pauses."""
     edges = [0, *(found.end() for found in _SENTENCE_BREAK.finditer(text)), len(text)]

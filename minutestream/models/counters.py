@@ -1,6 +1,8 @@
 """Token counters. Each names its version, so that a stored count can be told from one made otherwise."""
 
 import hashlib
+import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +12,11 @@ from minutestream.language.text import count_words
 
 MESSAGE_TOKENS = 8  # for a message's role and the marks around it
 
+# Up to eight letters, up to three marks, or any other character. On real meetings in English, that is within a tenth
+# of what a small tokenizer makes.
+_TOKEN = re.compile(r"[A-Za-z]{1,8}|[!-/:-@\[-`{-~]{1,3}|[^ ]")
+MARGIN = 1.1
+
 
 class TokenCounter(NamedTuple):
     version: str
@@ -18,7 +25,7 @@ class TokenCounter(NamedTuple):
 
 
 WORDS = TokenCounter("words/1", True, count_words)  # the extractive tier reads words, and has no tokenizer
-BYTES = TokenCounter("utf8-bytes/1", False, lambda text: len(text.encode()))  # no token is shorter than a byte
+ESTIMATE = TokenCounter("estimate/1", False, lambda text: math.ceil(MARGIN * len(_TOKEN.findall(text))))
 
 
 def count_message(counter: TokenCounter, content: str) -> int:

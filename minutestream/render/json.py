@@ -26,6 +26,7 @@ def as_issued(minutes: Minutes, revision: int) -> MinutesIssued:
         verdicts=minutes.verdicts,
         overview=minutes.overview,
         suggestions=minutes.suggestions,
+        written_by=minutes.written_by,
     )
 
 

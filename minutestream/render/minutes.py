@@ -16,6 +16,7 @@ from minutestream.schemas.outputs import (
     DecisionRecorded,
     ItemRecorded,
     ItemWithdrawn,
+    OverviewRecorded,
     QuestionRecorded,
     SuggestionRecorded,
     TopicClosed,
@@ -50,11 +51,17 @@ class Minutes:
     verdicts: tuple[VerdictChanged, ...] = ()
     suggestions: tuple[SuggestionRecorded, ...] = ()  # the open ones, likeliest first
     removed: tuple[ItemRecorded, ...] = ()  # by a person, who can restore them. No document shows them
+    written: OverviewRecorded | None = None  # where a chat model or an import wrote them
+    asked_language: Language | None = None  # for a chat model to write in
 
     @property
     def overview(self) -> str:
-        """It is made from the minutes as they stand, and so follows every correction."""
-        return overview_of(self.language, self.topics)
+        """Without a written one, it is made from the minutes as they stand, and so follows every correction."""
+        return (self.written and self.written.text) or overview_of(self.language, self.topics)
+
+    @property
+    def written_by(self) -> str | None:
+        return self.written.worded_by if self.written else None
 
 
 def fold_minutes(meeting: str, events: Iterable[Event]) -> Minutes:
@@ -78,6 +85,8 @@ class MinutesFold:
         self.names = Names()
         self._items: dict[str, TopicSummarised | ItemRecorded | SuggestionRecorded] = {}
         self._removed: dict[str, ItemRecorded] = {}
+        self._written: OverviewRecorded | None = None
+        self._last_topic = 0  # the highest number in a topic's id
 
     @property
     def waiting(self) -> list[SpeechReceived]:
@@ -91,7 +100,11 @@ class MinutesFold:
                 self.header = body.over(self.header)
             case TopicClosed():
                 self._in_topics = body.last_position + 1
-            case TopicSummarised() | DecisionRecorded() | ActionRecorded() | QuestionRecorded() | SuggestionRecorded():
+            case OverviewRecorded():
+                self._written = body
+            case TopicSummarised():
+                self._items[body.id], self._last_topic = body, max(self._last_topic, int(body.id[1:]))
+            case DecisionRecorded() | ActionRecorded() | QuestionRecorded() | SuggestionRecorded():
                 self._items[body.id] = body
             case ItemWithdrawn():
                 withdrawn = self._items.pop(body.id)
@@ -125,8 +138,8 @@ class MinutesFold:
         items = sorted(self._items.values(), key=lambda item: (len(item.id), item.id))  # a restored one has its place
         heard: list[UtteranceRecorded | SpeechReceived] = [*said, *self._waiting.values()]
         speakers = [*(u.speaker for u in said), *(self.names.of(line.speaker) for line in self._waiting.values())]
-        language = language_of(" ".join(line.text for line in heard))
-        topics = tuple(item for item in items if isinstance(item, TopicSummarised))
+        language = self._written.language if self._written else language_of(" ".join(line.text for line in heard))
+        topics = sorted((item for item in items if isinstance(item, TopicSummarised)), key=lambda topic: topic.place)
         suggested = (item for item in items if isinstance(item, SuggestionRecorded) and item.status != "withdrawn")
         likeliest = sorted(suggested, key=lambda item: -item.likelihood)[:MOST_SUGGESTIONS]
         return Minutes(
@@ -137,8 +150,10 @@ class MinutesFold:
             is_live=self.is_live,
             seconds=max((time for u in said if (time := u.end or u.start) is not None), default=None),
             speakers=tuple(dict.fromkeys(filter(None, speakers))),
-            topics=topics,
-            open_topic=self._open_topic(f"T{len(topics) + 1}", LABELS[language].open_topic, said[self._in_topics :]),
+            topics=tuple(topics),
+            open_topic=self._open_topic(
+                f"T{self._last_topic + 1}", LABELS[language].open_topic, said[self._in_topics :]
+            ),
             decisions=tuple(item for item in items if isinstance(item, DecisionRecorded)),
             actions=tuple(item for item in items if isinstance(item, ActionRecorded)),
             questions=tuple(item for item in items if isinstance(item, QuestionRecorded)),
@@ -147,6 +162,8 @@ class MinutesFold:
             verdicts=tuple(self.verdicts),
             suggestions=tuple(item for item in likeliest if item.status == "open"),
             removed=tuple(item for name, item in self._removed.items() if name not in self._items),
+            written=self._written,
+            asked_language=self.header.minutes_language,
         )
 
     def _open_topic(self, topic_id: str, title: str, said: Sequence[UtteranceRecorded]) -> TopicSummarised | None:

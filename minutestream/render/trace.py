@@ -5,7 +5,7 @@ from itertools import groupby
 
 from minutestream.render.call_trace import described_call
 from minutestream.render.route_trace import described_route
-from minutestream.schemas import calls, runs
+from minutestream.schemas import calls, drafts, runs
 from minutestream.schemas.events import Body, Event
 
 _REASONS: dict[runs.DropReason, str] = {
@@ -74,6 +74,10 @@ def _described(body: Body, with_messages: bool) -> Iterator[str]:
             shown = "".join(f", {form.format(value)}" for form, value in measures.items() if value is not None)
             yield f"{body.tier} ({body.model}), {body.purpose}: {body.outcome}{shown}"
             yield from (f"{name}: {text!r}" for name, text in (("why", body.reason), ("reply", body.reply)) if text)
+        case drafts.MinutesProposed():
+            for entry in body.entries:
+                yield f"{entry.kind}: {entry.text}" + (f" (held back: {entry.doubt})" if entry.doubt else "")
+            yield from (f"withdrawn: {name}" for name in body.withdrawn)
         case runs.AnswerGiven():
             yield from (f"{body.status}, by {body.tier}", *body.answer.split("\n"), *body.evidence)
         case _:
@@ -122,7 +126,7 @@ def _measured(body: runs.ContextMeasured) -> Iterator[str]:
         f"{body.tier}: budget {body.budget} = window {body.window} − output {body.output_reserve} − fixed "
         f"{body.fixed_reserve} − margin {body.safety_margin} − system {body.system} − tools {body.tool_schemas}"
     )
-    counter = body.counter if body.is_exact else f"{body.counter}, a conservative estimate"
+    counter = body.counter if body.is_exact else f"{body.counter}, an estimate"
     yield f"the goal takes {body.goal} and the candidates {body.offered}, counted by {counter}"
     yield from (f"withheld for {reason}: {count}" for reason, count in body.withheld.items())
 

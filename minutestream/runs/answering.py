@@ -11,9 +11,11 @@ from minutestream.context.package import Brief, cost_of, measure
 from minutestream.context.scoring import scored, without_duplicates
 from minutestream.language.asking import Asked
 from minutestream.language.text import language_of
-from minutestream.models.chat import CallError, ChatModel
 from minutestream.models.counters import WORDS, TokenCounter
+from minutestream.models.llm.chat import ChatModel
+from minutestream.models.llm.protocol import CallError
 from minutestream.runs import replies
+from minutestream.runs.answer.whole_meeting import answer_of_whole
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Offer, Task, escalate, limits_of, prepare
 from minutestream.runs.compacting import Compactor
@@ -51,7 +53,9 @@ class Answerer:
             replace(self._offer(allowed, asked), withheld=withheld),
         )
         shown = (candidate.text for candidate in [*allowed, *turn.conversation.candidates(reader.tenant)])
-        journal.classify([brief.goal, *shown], meeting.barred)
+        is_of_whole = asked.is_about_the_whole and journal.run.event.key.kind == "meeting" and bool(meeting.said)
+        speech = (f"{u.speaker}: {u.text}" for u in meeting.said if is_of_whole and self.models)
+        journal.classify([brief.goal, *shown, *speech], meeting.barred)
         # 2. Compact. It is stored with its checkpoint, so a later attempt goes on from here and never does it again.
         if journal.run.checkpoint is None and turn.conversation.exchanges:
             compacted = self._compacted(journal, meeting, turn.conversation, brief, offer)
@@ -61,9 +65,15 @@ class Answerer:
                 journal.flush()
         offer = replace(offer, ranked=[*offer.ranked, *reversed(turn.conversation.candidates(reader.tenant))])
         # 3. The tiers in turn, and then the one that quotes.
-        check = partial(replies.check, meeting, asked, found)
-        task = Task("answer", language_of(goal), brief, offer, replies.Claims, check)
-        tier, reply, failures = escalate(self.models, task, journal)
+        if is_of_whole:
+            earlier = turn.conversation.candidates(reader.tenant)
+            outcome = answer_of_whole(self.models, journal, meeting, brief.goal, asked.language, earlier)
+        else:
+            check = partial(replies.check, meeting, asked, found)
+            outcome = escalate(
+                self.models, Task("answer", language_of(goal), brief, offer, replies.Claims, check), journal
+            )
+        tier, reply, failures = outcome
         reply = recollection.amend(reply) if reply else self._quoted(journal, recollection, brief, offer)
         reply = with_notes(reply, notes, asked)
         search = ToolUse(f"search-{journal.id}", f"search: {asked.text}", ", ".join(reply.evidence) or "–", "success")
@@ -89,7 +99,7 @@ class Answerer:
         usable = (m for m in self.models if "answer" in m.tier.jobs and not m.rest_left and journal.may_use(m.tier))
         for model in [*usable, None]:
             try:
-                limits, counter = (limits_of(model.tier), model.counter()) if model else (self._limits, WORDS)
+                limits, counter = (limits_of(model), model.counter()) if model else (self._limits, WORDS)
                 budget, goal = measure(brief, limits, counter)
                 if goal <= budget.tokens:
                     size = _sizer(offer.ranked, goal, budget.tokens, counter, meeting.key.tenant)

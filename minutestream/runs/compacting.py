@@ -10,7 +10,7 @@ from minutestream.context.compaction import Thresholds, compact
 from minutestream.context.conversation import Conversation, Fact
 from minutestream.context.package import Brief, Package
 from minutestream.language.text import language_of
-from minutestream.models.chat import ChatModel
+from minutestream.models.llm.chat import ChatModel
 from minutestream.runs.archive import Meeting
 from minutestream.runs.cascade import Checked, Offer, Strict, Task, escalate
 from minutestream.runs.journal import Journal

@@ -14,8 +14,8 @@ from minutestream.incidents.health import DAY, Health
 from minutestream.incidents.telling import Teller
 from minutestream.language.phrases import Phrase, listed
 from minutestream.language.text import Language, language_of
-from minutestream.models.chat import CallError
 from minutestream.models.counters import WORDS
+from minutestream.models.llm.protocol import CallError
 from minutestream.planning import options
 from minutestream.policy.routes import parts_of
 from minutestream.privacy.masking import mask

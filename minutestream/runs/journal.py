@@ -30,7 +30,7 @@ class RefusalError(Exception):
 
 class Journal:
     def __init__(self, run: Run, report: Report, currency: str = "USD") -> None:
-        self.run, self._report, self._currency = run, report, currency
+        self.run, self._report, self.currency = run, report, currency
         self.meter, self._began, self._cpu_before = Meter(), time.monotonic(), time.thread_time()
         self.id = run.started.run
         self._unsent: list[Event] = []
@@ -78,7 +78,7 @@ class Journal:
         gpu_seconds = 0.0  # the encoder and the heads are loaded on the CPU, and a chat server reports none
         self.add(
             RunMeasured(
-                self.id, seconds, cpu_seconds, gpu_seconds, meter.vector_bytes, meter.graph_queries, self._currency
+                self.id, seconds, cpu_seconds, gpu_seconds, meter.vector_bytes, meter.graph_queries, self.currency
             )
         )
         self.add(RunFinished(self.id, status, reason))

@@ -38,6 +38,7 @@ def masked_minutes(minutes: Minutes) -> Minutes:
         questions=tuple(replace(item, text=mask(item.text)) for item in minutes.questions),
         utterances={},
         suggestions=(),
+        written=minutes.written and replace(minutes.written, text=mask(minutes.written.text)),
     )
 
 

@@ -11,9 +11,9 @@ from minutestream.language.asking import Asked
 from minutestream.language.text import language_of
 from minutestream.memory.notes import Preferences
 from minutestream.meter import metering
-from minutestream.models.chat import ChatModel
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
+from minutestream.models.llm.chat import ChatModel
 from minutestream.privacy.levels import BY_A_NOTE, RESTRICTED
 from minutestream.privacy.masking import mask
 from minutestream.privacy.standings import Standings, may_read
@@ -29,9 +29,9 @@ from minutestream.runs.journal import Journal, RefusalError, Report, RunOverErro
 from minutestream.runs.ledger import lost_calls
 from minutestream.runs.library import Library
 from minutestream.runs.recall import Found, recall
-from minutestream.runs.rewriting import Rewriter
 from minutestream.runs.turn import Turn
 from minutestream.runs.workshop import Workshop
+from minutestream.runs.write.run import write_minutes
 from minutestream.schemas.calls import ActionReported, CallRecorded
 from minutestream.schemas.diagnoses import DiagnosisGiven, Gap
 from minutestream.schemas.events import Event, Key
@@ -61,14 +61,15 @@ class Performer:
         source: Source,
         steps: Callable[[Key, str], list[Event]],
         library: Library | None = None,
+        notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Without a library there are no notes, routes, tools or questions across meetings."""
         self._library, self._encoder = library, encoder
         self._archive, self._steps = Archive(source, encoder, heads), steps
-        self._models = [ChatModel(tier) for tier in settings.tiers]
+        self.models = [ChatModel(tier, notify) for tier in settings.tiers]
         self.recall: Callable[[Meeting, Asked], Found] = partial(recall, strategy=settings.context_strategy)
-        self._answerer, self._currency = Answerer(settings, self._models), settings.currency
-        self._workshop = library and Workshop(settings, library, self._archive, encoder, self._models)
+        self._answerer, self._currency = Answerer(settings, self.models), settings.currency
+        self._workshop = library and Workshop(settings, library, self._archive, encoder, self.models)
 
     def perform(self, run: Run, report: Report) -> None:
         journal = Journal(run, report, self._currency)
@@ -108,7 +109,7 @@ class Performer:
             meeting = ground.meeting if isinstance(ground, OneMeeting) else None
             turn.finish(asking.answer(self._workshop, turn, meeting) if self._workshop else self._answerer.answer(turn))
         else:
-            Rewriter(self._archive.meeting(key), run.started.subject).rewrite(self._models, journal)
+            write_minutes(journal, self._archive, self.models, partial(self._steps, key, journal.id))
 
     def _ground(self, journal: Journal) -> Ground:
         key, actor = journal.run.event.key, journal.run.event.actor

@@ -6,9 +6,9 @@ from functools import cache, lru_cache, partial
 
 from minutestream.integrations import of_tenant
 from minutestream.language.text import Language
-from minutestream.models.chat import ChatModel
 from minutestream.models.encoder import Encoder
 from minutestream.models.heads import Heads
+from minutestream.models.llm.chat import ChatModel
 from minutestream.planning.scene import Scene
 from minutestream.policy.candidates import Likeness
 from minutestream.privacy.standings import may_read

@@ -12,6 +12,7 @@ from minutestream.schemas import (
     calls,
     corrections,
     diagnoses,
+    drafts,
     inputs,
     letters,
     memory,
@@ -66,6 +67,7 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     outputs.TranscriptClosed: EventType("transcript.closed"),
     outputs.TopicClosed: EventType("topic.closed"),
     outputs.TopicSummarised: EventType("topic.summarised"),
+    outputs.OverviewRecorded: EventType("overview.recorded"),
     outputs.DecisionRecorded: EventType("decision.recorded"),
     outputs.ActionRecorded: EventType("action.recorded"),
     outputs.QuestionRecorded: EventType("question.recorded"),
@@ -96,6 +98,8 @@ EVENT_TYPES: dict[type[Body], EventType] = {
     runs.CheckpointSaved: EventType("checkpoint.saved"),
     runs.AnswerGiven: EventType("answer.given"),
     runs.RewriteProposed: EventType("rewrite.proposed"),
+    drafts.WritingRequested: EventType("writing.requested"),
+    drafts.MinutesProposed: EventType("minutes.proposed"),
     runs.RunMeasured: EventType("run.measured"),
     runs.RunFinished: EventType("run.finished"),
     calls.ActionRequested: EventType("action.requested"),
@@ -212,7 +216,9 @@ def derive_id(*parts: object) -> str:
 
 def key_for(tenant: str, name: str, body: inputs.Input) -> Key:
     """`name` is the meeting's or the service's. The runs that are about neither are kept with memory."""
-    is_for_any_run = isinstance(body, runs.RunRequest) and not isinstance(body, runs.QuestionAsked)
+    is_for_any_run = isinstance(body, runs.RunRequest) and not isinstance(
+        body, runs.QuestionAsked | drafts.WritingRequested
+    )
     if isinstance(body, inputs.MemoryInput) or (is_for_any_run and not name):
         return Key.memory_of(tenant)
     return Key(tenant, "meeting" if isinstance(body, inputs.MeetingInput) else "service", name)

@@ -25,10 +25,16 @@ class MeetingDescribed:
     date: dt.date | None = None
     timezone: str | None = None
     is_correction: bool = added(False)
+    minutes_language: Literal["en", "zh"] | None = added(None)  # for a chat model. None: the one spoken
+    is_finished: bool = added(False)  # it is a file, so a chat model need not follow it topic by topic
 
     def over(self, earlier: "MeetingDescribed") -> "MeetingDescribed":
         return MeetingDescribed(
-            self.title or earlier.title, self.date or earlier.date, self.timezone or earlier.timezone
+            title=self.title or earlier.title,
+            date=self.date or earlier.date,
+            timezone=self.timezone or earlier.timezone,
+            minutes_language=self.minutes_language or earlier.minutes_language,
+            is_finished=self.is_finished or earlier.is_finished,
         )
 
 

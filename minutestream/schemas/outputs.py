@@ -17,6 +17,8 @@ CloseReason = Literal["drift", "cue", "silence", "monologue", "length", "end"]
 Sentiment = Literal["negative", "neutral", "positive"]
 SuggestionKind = Literal["decision", "task"]
 
+OVERVIEW = "O1"  # its id
+
 
 def evidence_id(meeting: str, line: str) -> str:
     return f"utterance:{meeting}/{line}"
@@ -88,7 +90,7 @@ class TopicClosed:
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """A key point of a topic, in its speaker's words."""
+    """A key point of a topic, with the speaker of its first citation."""
 
     text: str
     speaker: str | None
@@ -114,7 +116,28 @@ class TopicSummarised:
     evidence: tuple[str, ...]
     edited: tuple[str, ...] = ()
     worded_by: str | None = None
-    points: tuple[Point, ...] = ()  # the summary joins them. A summary by a person or a chat model has none
+    points: tuple[Point, ...] = ()  # the summary joins them. One that a person wrote or imported whole has none
+    first_position: int | None = None  # None in minutes that were stored without positions
+    last_position: int | None = None
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """For sorting. A chat model can put a new topic between two, so ids do not give the order."""
+        return self.first_position or 0, int(self.id[1:])
+
+
+@dataclass(frozen=True, slots=True)
+class OverviewRecorded:
+    """The overview of minutes that a chat model or an import has written, as far as `last_position`."""
+
+    id: str
+    revision: int
+    text: str  # it may be empty
+    evidence: tuple[str, ...]
+    language: Literal["en", "zh"]
+    last_position: int
+    edited: tuple[str, ...] = ()
+    worded_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,11 +207,12 @@ class SuggestionRecorded:
     evidence: tuple[str, ...]
     status: Literal["open", "accepted", "dismissed", "withdrawn"] = "open"
     edited: tuple[str, ...] = ()
+    reason: str | None = None  # why the checks held a written entry back
 
 
 @dataclass(frozen=True, slots=True)
 class ItemWithdrawn:
-    """A decision, task or question is no longer in the minutes. If a person restores it, a higher revision follows."""
+    """An item or a topic is no longer in the minutes. If a person restores an item, a higher revision follows."""
 
     id: str
     revision: int
@@ -222,6 +246,7 @@ class MinutesIssued:
     verdicts: tuple[VerdictChanged, ...] = ()
     overview: str = ""
     suggestions: tuple[SuggestionRecorded, ...] = ()  # the open ones, likeliest first
+    written_by: str | None = None  # the tier that wrote the whole meeting's minutes, or "import"
 
 
 Output = (
@@ -234,6 +259,7 @@ Output = (
     | TranscriptClosed
     | TopicClosed
     | TopicSummarised
+    | OverviewRecorded
     | ItemRecorded
     | SuggestionRecorded
     | ItemWithdrawn

@@ -7,6 +7,7 @@ from typing import Literal
 
 from minutestream.schemas.calls import ActionRequested, CallStep, ReconciliationRequested
 from minutestream.schemas.diagnoses import DiagnosisGiven, DiagnosisRequested
+from minutestream.schemas.drafts import MinutesProposed, WritingRequested
 from minutestream.schemas.routes import RouteStep
 
 RunKind = Literal["answer", "write_up", "rewrite"]
@@ -62,7 +63,7 @@ class RunStarted:
     run: str
     attempt: int
     kind: RunKind
-    subject: str  # the question or request, the service, or the topic's id
+    subject: str  # the question or request, the service, the topic's id, "meeting" or "import"
     request: str | None = None
     continues: str | None = None
     as_of: dt.date | None = None
@@ -232,7 +233,7 @@ class Wording:
 
 @dataclass(frozen=True, slots=True)
 class RewriteProposed:
-    """A model's wordings that passed the checks. `basis` is a digest of the speech that it read."""
+    """A model's wordings of one topic. Nothing writes it now, but stored runs hold it."""
 
     run: str
     tier: str
@@ -264,8 +265,9 @@ class RunFinished:
 
 
 Question = QuestionAsked | MemoryAsked
-Opening = Question | ActionRequested | DiagnosisRequested  # each begins a run, and gives it its id
-RunRequest = QuestionAsked | ActionRequested | ReconciliationRequested | RunCancelled
+# Each of these begins a run, and gives it its id.
+Opening = Question | ActionRequested | DiagnosisRequested | WritingRequested
+RunRequest = QuestionAsked | ActionRequested | WritingRequested | ReconciliationRequested | RunCancelled
 RunStep = (
     RunStarted
     | NotesApplied
@@ -279,6 +281,7 @@ RunStep = (
     | CheckpointSaved
     | AnswerGiven
     | RewriteProposed
+    | MinutesProposed
     | CallStep
     | RouteStep
     | DiagnosisGiven

@@ -20,8 +20,8 @@ def encoder_for(settings: Settings, reporter: Reporter) -> Encoder:
 
 def step_for(settings: Settings, reporter: Reporter) -> Step:
     mask_logs()
-    rewrites = any("rewrite" in tier.jobs for tier in settings.tiers)
-    return Step(encoder_for(settings, reporter), load_heads(settings.heads), rewrites=rewrites)
+    encoder, heads = encoder_for(settings, reporter), load_heads(settings.heads)
+    return Step(encoder, heads, rewrites=bool(settings.writers), notify=reporter.working)
 
 
 @contextmanager

@@ -24,7 +24,8 @@ def push_recording(
     meeting = given.meeting or f"{title_of(given) or 'meeting'}-{recording.digest}"
     is_new = not (given.meeting or service.reader.has(service.sight.key(meeting)))
     header = [Message(MeetingDescribed(title_of(given)))] * is_new
-    push(service, chain([header + first], chunks), replace(given, meeting=meeting), speed=speed, leave_open=leave_open)
+    given = replace(given, meeting=meeting, is_finished=given.is_finished and service.may_have_a_writer)
+    push(service, chain([header + first], chunks), given, speed=speed, leave_open=leave_open)
     return meeting
 
 

@@ -5,7 +5,6 @@ import time
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from minutestream.errors import InputError, NotFoundError, StoreError
 from minutestream.memory import notes
@@ -31,10 +30,8 @@ from minutestream.settings import Settings
 from minutestream.store.reader import LogReader
 from minutestream.tools.roles import may_cancel
 
-STALLED_SECONDS = 600  # longer than any one call to a model may take
+STALLED_SECONDS, STALLED_WRITING_SECONDS = 600, 4200  # longer than any one call to a model may take
 LOOK_SECONDS = 0.05
-
-Seen = TypeVar("Seen")
 
 
 class Runs:
@@ -84,7 +81,7 @@ class Runs:
         return events
 
     def finished(self, key: Key, run: str) -> list[Event]:
-        if events := self._await(key, run, lambda: self._reader.steps(key, run), _is_finished):
+        if events := self._await(key, run):
             return events
         raise InputError(f"the run {run} was erased with a meeting that was forgotten meanwhile.")
 
@@ -98,18 +95,10 @@ class Runs:
 
     def wait_for_all(self, key: Key) -> None:
         log = self._reader.log_of(key)
-
-        def unfinished() -> list[str]:
-            return self._reader.unfinished_runs(log, self._reader.head(log).checkpoint.runs_since).get(key, [])
-
-        self._await(key, None, unfinished, lambda runs: not runs)
-
-    def degraded_rewrites(self, key: Key) -> list[str]:
-        bodies = [event.body for event in self._reader.history(key, ["run.started", "run.finished"])]
-        rewrites = {body.run for body in bodies if isinstance(body, RunStarted) and body.kind == "rewrite"}
-        return [
-            body.reason for body in bodies if isinstance(body, RunFinished) and body.run in rewrites and body.reason
-        ]
+        self._finish(key, None)
+        while runs := self._reader.unfinished_runs(log, self._reader.head(log).checkpoint.runs_since).get(key):
+            if not self._await(key, runs[0]):  # it was erased
+                return
 
     def _restored(self, answer: AnswerGiven) -> AnswerGiven:
         """Whoever may ask may read the transcript, so they get what the stored answer masks."""
@@ -146,18 +135,17 @@ class Runs:
         is_seen = standings.may_trace(self._settings.user, steps)
         return [step for step in steps if is_seen and not isinstance(step.body, RunKept | CallDispatched)]
 
-    def _await(
-        self, key: Key, run: str | None, look: Callable[[], list[Seen]], is_done: Callable[[list[Seen]], bool]
-    ) -> list[Seen]:
+    def _await(self, key: Key, run: str) -> list[Event]:
         self._finish(key, run)
-        before, moved = None, time.monotonic()
-        while not is_done(seen := look()):
-            if seen != before:
-                before, moved = seen, time.monotonic()
-            if time.monotonic() - moved > STALLED_SECONDS:
-                raise StoreError(f"a run has made no step for {STALLED_SECONDS} seconds. Is a worker running?")
-            time.sleep(LOOK_SECONDS)
-        return seen
+        count, moved = 0, time.monotonic()
+        while not _is_finished(steps := self._reader.steps(key, run)):
+            if len(steps) != count:
+                count, moved = len(steps), time.monotonic()
+            is_writing = any(isinstance(step.body, RunStarted) and step.body.kind == "rewrite" for step in steps)
+            if time.monotonic() - moved > (limit := STALLED_WRITING_SECONDS if is_writing else STALLED_SECONDS):
+                raise StoreError(f"a run has made no step for {limit} seconds. Is a worker running?")
+            time.sleep(10 * LOOK_SECONDS if is_writing else LOOK_SECONDS)
+        return steps
 
 
 def _is_finished(steps: list[Event]) -> bool:

@@ -35,6 +35,7 @@ from minutestream.service.sight import Sight
 from minutestream.service.submission import Given, Submission, address, check_names_self
 from minutestream.service.through_kafka import ThroughKafka, wait_until_stored
 from minutestream.service.tokens import Tokens
+from minutestream.service.writing import Writing
 from minutestream.settings import Settings
 from minutestream.store import backup
 from minutestream.store.reader import LogReader
@@ -90,6 +91,7 @@ class Service:
         self.memory = Remembered(settings, library, self._encoder, self._send_now)
         finish: Finish = home.finish if kafka is None else lambda *_: None
         self.runs = Runs(settings, self.reader, self._send_now, finish, self.memory.catch_up)
+        self.writing = Writing(settings, self.reader, self.runs, self.minutes, request_id)
         self.actions = Actions(settings, self.reader, self.runs, self.memory.catch_up)
         self.policies = Policies(settings, self.reader, self.runs, self._send_now, step.encoder.id)
         self.tokens = Tokens(settings, self.reader, home.keep_token)
@@ -102,6 +104,11 @@ class Service:
         changes = {"tenant": tenant, "user": user, "people": own.people if tenant == own.tenant else None}
         return Service(own.model_copy(update=changes), self._grounds, reporter, request_id)
 
+    @property
+    def may_have_a_writer(self) -> bool:
+        """Runs are done by whichever process holds the store, and its settings are not known here."""
+        return bool(self.settings.writers or self._kafka or self._home.is_shared())
+
     def warm_up(self) -> None:
         """Open the store and load the encoder, or find the process that has both."""
         self._need_a_workers_store()
@@ -109,7 +116,7 @@ class Service:
 
     def take_transcript(self, messages: Sequence[Message], given: Given) -> str:
         """Store one whole meeting and end it. Returns its id."""
-        submissions = self.address(messages, given)
+        submissions = self.address(messages, replace(given, is_finished=self.may_have_a_writer))
         meetings = [key for key in submissions if key.kind == "meeting"]
         if len(meetings) > 1:
             raise InputError(f"it holds {len(meetings)} meetings. Use push, and then minutes --meeting for each.")
@@ -130,7 +137,7 @@ class Service:
     def settle(self, meeting: str) -> str:
         """End it, and wait for all that follows from that. Returns its id."""
         self.send({(key := self.sight.key(meeting)): Submission(inputs=[MeetingEnded()])}, until_stored=True)
-        self._await_rewrites(key)
+        self.runs.wait_for_all(key)
         if self._kafka is None:
             self.memory.catch_up()  # a crash may have come between the meeting's end and its lesson
         return key.name
@@ -250,13 +257,6 @@ class Service:
             wait_until_stored(self.reader, self._kafka.send(events))
         else:
             self._home.send(events)
-
-    def _await_rewrites(self, key: Key) -> None:
-        if self.settings.tiers:
-            self.reporter.working("A chat model is rewording the topics")
-        self.runs.wait_for_all(key)
-        if self.settings.tiers and (reasons := self.runs.degraded_rewrites(key)):
-            self.reporter.note(f"{len(reasons)} topics keep the speakers' own words. The last: {reasons[-1]}.")
 
     def _refusals(self, meeting: str) -> dict[str, str]:
         letters = self.reader.dead_letters(self.settings.tenant) if self._kafka else []

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from dateutil.tz import tzlocal
 
 from minutestream.errors import InputError
+from minutestream.language.text import Language
 from minutestream.privacy.standings import may_read
 from minutestream.schemas.calls import ActionRequested, ReconciliationRequested
 from minutestream.schemas.diagnoses import ServiceLinked
@@ -41,6 +42,8 @@ class Given:
     readers: tuple[str, ...] = ()
     service: str | None = None  # that the meeting is about, and whose alerts name none
     default_date: str | None = None  # for a file that has none
+    language: Language | None = None  # for a chat model to write in
+    is_finished: bool = False  # all of the meeting comes at once
 
 
 @dataclass
@@ -147,6 +150,9 @@ def _apply(given: Given, submission: Submission, settings: Settings) -> None:
         submission.inputs.insert(0, MeetingDescribed(date=day_meant(given.date, zone), is_correction=True))
     elif given.default_date and not submission.header.date:
         submission.header = replace(submission.header, date=day_meant(given.default_date, zone, "the date"))
+    if submission.speech and (given.language or given.is_finished):
+        asked = MeetingDescribed(minutes_language=given.language, is_finished=given.is_finished)
+        submission.header = asked.over(submission.header)
     if given.readers:
         submission.restriction = MeetingRestricted(given.readers)
     if submission.restriction:

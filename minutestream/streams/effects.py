@@ -1,9 +1,10 @@
 """Runs are done on threads of their own, so that a stalled model delays nobody's transcript."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from minutestream.agents.lifecycle import Run
+from minutestream.models.llm.chat import ChatModel
 from minutestream.runs.journal import Report
 from minutestream.runs.library import Library
 from minutestream.runs.performer import Performer
@@ -14,12 +15,12 @@ from minutestream.store.reader import LogReader
 from minutestream.streams.step import Step
 
 # Apart, so that no question waits behind a backlog of topics, or behind sagas that wait for their turn.
-AT_ONCE = {"answer": 8, "rewrite": 2, DO: 32}
+AT_ONCE = {"answer": 8, "rewrite": 4, DO: 32}
 
 
 class Effects:
-    def __init__(self, perform: Callable[[Run, Report], None]) -> None:
-        self._perform = perform
+    def __init__(self, perform: Callable[[Run, Report], None], models: Sequence[ChatModel] = ()) -> None:
+        self._perform, self._models = perform, models
         self._threads = {kind: ThreadPoolExecutor(count) for kind, count in AT_ONCE.items()}
         self._under_way: dict[str, Future[None]] = {}  # by the event that started the attempt
 
@@ -41,8 +42,11 @@ class Effects:
         """What is not finished stays in the log, for the next owner."""
         for threads in self._threads.values():
             threads.shutdown(wait=False, cancel_futures=True)
+        for model in self._models:
+            model.close()
 
 
 def effects_for(settings: Settings, reader: LogReader, step: Step) -> Effects:
     library = Library(reader, step.heads)
-    return Effects(Performer(settings, step.encoder, step.heads, reader.history_after, reader.steps, library).perform)
+    performer = Performer(settings, step.encoder, step.heads, reader.history_after, reader.steps, library, step.notify)
+    return Effects(performer.perform, performer.models)

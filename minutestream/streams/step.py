@@ -22,8 +22,17 @@ from minutestream.streams.tagging import Tagging
 
 
 class Step:
-    def __init__(self, encoder: Encoder, heads: Heads, *, tagger: Tagger | None = None, rewrites: bool = False) -> None:
-        self.encoder, self.heads = encoder, heads
+    def __init__(
+        self,
+        encoder: Encoder,
+        heads: Heads,
+        *,
+        tagger: Tagger | None = None,
+        rewrites: bool = False,
+        notify: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """`notify` tells the user of slow work."""
+        self.encoder, self.heads, self.notify = encoder, heads, notify
         self.tagger = tagger or OnnxTagger(encoder.token_table)
         self._transcript = Agent(transcript.evolve, transcript.decide)
         self._segmenter = Agent(segmenter.evolve, partial(segmenter.decide, heads))

@@ -7,12 +7,13 @@ from dataclasses import replace
 from minutestream import crash_points
 from minutestream.agents import lifecycle
 from minutestream.schemas.calls import ReconciliationRequested
+from minutestream.schemas.drafts import MinutesProposed
 from minutestream.schemas.events import Event, Key, received
 from minutestream.schemas.inputs import MeetingEnded, SpeechReceived
 from minutestream.schemas.letters import Letter
 from minutestream.schemas.memory import MeetingUnlearned
 from minutestream.schemas.outputs import TranscriptClosed
-from minutestream.schemas.runs import Opening, RewriteProposed, RunFinished, RunRequest, RunStarted
+from minutestream.schemas.runs import Opening, RunFinished, RunRequest, RunStarted
 from minutestream.schemas.standing import MeetingForgotten
 from minutestream.store.checkpoint import Checkpoint, Head
 from minutestream.store.commit_log import CommitLog
@@ -62,13 +63,13 @@ class LogWriter:
         steps = self._admit_to(runs, [event for event in inputs if event.run and event.run not in tainted])
         for_memory = [event for event in inputs if not event.run and event.key.kind == "memory"]
         inputs = [event for event in inputs if not event.run and event.key.kind != "memory"]
-        inputs += [event for event in steps if isinstance(event.body, RewriteProposed)]
+        inputs += [event for event in steps if isinstance(event.body, MinutesProposed)]
         states = self._take_states(inputs)
         # 2. Decide. A crash here has stored nothing, and the same inputs lead to the same events next time.
         events = self._step.run(states, inputs) + self._remembering.run(for_memory)
         for event in events:
             lifecycle.evolve(runs, event)
-        events += [event for event in steps if not isinstance(event.body, RewriteProposed)]
+        events += [event for event in steps if not isinstance(event.body, MinutesProposed)]
         events += _endings(runs, events, tainted)
         crash_points.reached("decided")
         # 3. Commit the inputs, their results and the checkpoint together. After a crash here, the inputs are repeats.

@@ -43,7 +43,8 @@ class LiveMinutes:
     @property
     def topics(self) -> list[TopicSummarised]:
         """The closed ones."""
-        return [topic for topic in self._of(TopicSummarised) if topic.status == "closed"]
+        closed = (topic for topic in self._of(TopicSummarised) if topic.status == "closed")
+        return sorted(closed, key=lambda topic: topic.place)
 
     @property
     def decisions(self) -> list[DecisionRecorded]:

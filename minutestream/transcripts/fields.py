@@ -14,7 +14,7 @@ Choice = TypeVar("Choice", bound=str)
 def needed(line: Json, field: str) -> str:
     if name := clean_name(line.get(field), field):
         return name
-    raise InputError(f'{line["type"]} needs "{field}".')
+    raise InputError(f'{line.get("type", "the line")} needs "{field}".')
 
 
 def one_of(line: Json, field: str, *choices: Choice) -> Choice:

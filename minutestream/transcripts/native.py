@@ -2,8 +2,10 @@
 
 import base64
 from collections import Counter
+from typing import get_args
 
 from minutestream.errors import InputError
+from minutestream.language.text import Language
 from minutestream.schemas.added import content_of
 from minutestream.schemas.diagnoses import ServiceLinked
 from minutestream.schemas.events import EVENT_TYPES
@@ -28,7 +30,7 @@ from minutestream.transcripts import (
     service_lines,
     standing_lines,
 )
-from minutestream.transcripts.fields import moment, truth
+from minutestream.transcripts.fields import moment, one_of, truth
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.reading import Json, Message, Turn, speech
 from minutestream.transcripts.times import parse_date, parse_seconds, parse_zone
@@ -156,7 +158,15 @@ def _header(line: Json) -> MeetingDescribed:
     title = clean_name(line.get("title"), "title")
     timezone = parse_zone(zone) if zone else None
     day = parse_date(date, timezone) if date else None
-    return MeetingDescribed(title, day, timezone.key if timezone else None, bool(truth(line, "is_correction")))
+    is_asked = line.get("minutes_language") is not None
+    return MeetingDescribed(
+        title=title,
+        date=day,
+        timezone=timezone.key if timezone else None,
+        is_correction=bool(truth(line, "is_correction")),
+        minutes_language=one_of(line, "minutes_language", *get_args(Language)) if is_asked else None,
+        is_finished=bool(truth(line, "is_finished")),
+    )
 
 
 def _seconds(value: str | float | None) -> float | None:

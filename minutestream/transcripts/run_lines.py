@@ -4,17 +4,20 @@ from minutestream.errors import InputError
 from minutestream.schemas.calls import ActionRequested, ReconciliationRequested
 from minutestream.schemas.diagnoses import DiagnosisRequested
 from minutestream.schemas.runs import QuestionAsked, RunCancelled, RunRequest
+from minutestream.transcripts.drafts import read_request
 from minutestream.transcripts.fields import moment, needed, truth
 from minutestream.transcripts.limits import QUESTION_CHARACTERS, clean_name, clean_text
 from minutestream.transcripts.reading import Json
 
-TYPES = ("question.asked", "action.requested", "reconciliation.requested", "run.cancelled")
+TYPES = ("question.asked", "action.requested", "reconciliation.requested", "writing.requested", "run.cancelled")
 
 
 def read(kind: str, line: Json) -> RunRequest:
     match kind:
         case "run.cancelled":
             return RunCancelled(needed(line, "run").lower())
+        case "writing.requested":
+            return read_request(line)
         case "action.requested":
             return action(line)
         case "reconciliation.requested":

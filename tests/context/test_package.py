@@ -13,7 +13,7 @@ from minutestream.context.scoring import Weights, scored, without_duplicates
 from minutestream.context.tool_trace import validate
 from minutestream.language.claims import denies, numbers_in
 from minutestream.language.wording import clauses_of
-from minutestream.models.counters import BYTES, WORDS, TokenCounter, count_message
+from minutestream.models.counters import ESTIMATE, WORDS, TokenCounter, count_message
 from tests.builders import example_in
 
 BRIEF = Brief("Be brief.", "Why was the launch moved?")
@@ -48,7 +48,7 @@ def test_the_budget_is_the_window_less_every_reserve():
     assert Budget(8192, 800, 128, 256, 420, 760).tokens == 5828
 
 
-@given(offers(), st.integers(1100, 2200), st.sampled_from([WORDS, BYTES, UNEVEN]))
+@given(offers(), st.integers(1100, 2200), st.sampled_from([WORDS, ESTIMATE, UNEVEN]))
 def test_a_package_never_exceeds_its_budget_and_accounts_for_every_candidate(ranked, window, counter):
     package = pack(BRIEF, ranked, Budget(window), counter)
     if not package.fits:
@@ -68,7 +68,7 @@ def test_a_package_never_exceeds_its_budget_and_accounts_for_every_candidate(ran
 
 @given(offers(), st.integers(1200, 2200))
 def test_a_call_and_its_result_are_never_parted_and_no_outcome_changes(ranked, window):
-    package = pack(BRIEF, ranked, Budget(window), BYTES)
+    package = pack(BRIEF, ranked, Budget(window), ESTIMATE)
     assert validate(package.selected).problems == ()
     outcomes = {c.call: c.outcome for c in ranked if c.kind == "tool_result"}
     assert all(c.outcome == outcomes[c.call] for c in package.selected if c.kind in ("tool_result", "tool_summary"))

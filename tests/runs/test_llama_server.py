@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from minutestream.models.chat import ChatModel
+from minutestream.models.llm.chat import ChatModel
 from minutestream.render.minutes import fold_minutes
 from minutestream.schemas.inputs import MeetingEnded
 from minutestream.schemas.runs import ContextMeasured, ModelCompleted, ProviderUsage

@@ -59,6 +59,8 @@ def write_up(
         sentiment=_sentiment(heads, sentences),
         evidence=tuple(dict.fromkeys(point.evidence[0] for point in points)) or (first,),
         points=points,
+        first_position=said[0].position,
+        last_position=said[-1].position,
     )
 
 
@@ -123,7 +125,7 @@ def _is_of_another_topic(title: TaggedLine, notes: Notes, said: Sequence[Utteran
     elsewhere = [utterance.text for utterance in said if abs(utterance.position - position) > PASSING]
     if 2 * len(own & content_words(" ".join(elsewhere))) >= len(own):
         return False
-    earlier = (topic for topic in notes.topics.values() if notes.said_in(topic)[-1].position == first - 1)
+    earlier = (topic for topic in notes.topics.values() if notes.span_of(topic).stop == first)
     was_said_before = any(own <= content_words(u.text) for topic in earlier for u in notes.said_in(topic)[:-PASSING])
     return sum(map(count_words, elsewhere)) >= LONG_TOPIC or was_said_before
 

@@ -1,5 +1,6 @@
 """The `correct` commands, their flags and their help. Each stands for one native line."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -115,6 +116,18 @@ def restore(context: typer.Context, item: Item, meeting: Meeting) -> None:
 def complete(context: typer.Context, item: Item, meeting: Meeting) -> None:
     """Mark a task as done."""
     _send(context, meeting, "item.edited", item=item, status="done")
+
+
+@correct.command("import")
+def import_minutes(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="Minutes as JSON, in the shape that `minutes --format json` prints.")],
+    meeting: Meeting,
+) -> None:
+    """Replace the topics and items by minutes written elsewhere, after checking each entry."""
+    from minutestream.cli.correcting import import_file
+
+    import_file(context.obj, meeting, file)
 
 
 @correct.command()

@@ -29,18 +29,19 @@ def minutes(
     out: Annotated[str | None, typer.Option(metavar="PATH", help="A file, or a folder for one file each.")] = None,
     language: Annotated[
         Literal["en", "zh"] | None,
-        typer.Option(case_sensitive=False, help="Of the headings; by default, the meeting's."),
+        typer.Option(case_sensitive=False, help="Of the headings, and of what a chat model writes."),
     ] = None,
     template: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own Jinja template.")] = None,
     readers: Readers = None,
     service: Service = None,
+    rewrite: Annotated[bool, typer.Option("--rewrite", help="Have the chat model write them again.")] = False,
 ) -> None:
     """Give the minutes of transcripts, or of a stored --meeting."""
     from minutestream.cli.minutes import Request, write_minutes
     from minutestream.render.template import Template
 
     own = Template(template).checked() if template else None
-    request = Request(files or [], meeting, date, output_format, out, language, own, readers, service)
+    request = Request(files or [], meeting, date, output_format, out, language, own, readers, service, rewrite)
     raise typer.Exit(write_minutes(context.obj, request))
 
 

@@ -7,7 +7,7 @@ import typer
 
 operate = typer.Typer()
 letters = typer.Typer(no_args_is_help=True, help="List, show and retry the messages that workers refused.")
-models = typer.Typer(no_args_is_help=True, help="Manage the sentence encoder.")
+models = typer.Typer(no_args_is_help=True, help="Fetch the sentence encoder, or try the chat models.")
 
 
 @operate.command()
@@ -113,6 +113,14 @@ def fetch(context: typer.Context, folder: Annotated[Path | None, typer.Argument(
     from minutestream.cli.operate import fetch_encoder
 
     fetch_encoder(context.obj, folder)
+
+
+@models.command()
+def check(context: typer.Context) -> None:
+    """Try each chat model, and say what is wrong."""
+    from minutestream.cli.models import check_models
+
+    raise typer.Exit(check_models(context.obj))
 
 
 operate.add_typer(letters, name="dead-letters")

@@ -29,11 +29,14 @@ def serve(
 
 
 @doors.command()
-def mcp(context: typer.Context) -> None:
-    """Offer minutes, search, answers, tasks and diagnoses as read-only MCP tools, on standard input and output."""
+def mcp(
+    context: typer.Context,
+    allow_write: Annotated[bool, typer.Option("--allow-write", help="Let the assistant submit minutes.")] = False,
+) -> None:
+    """Offer transcripts, minutes, search, answers, tasks and diagnoses as MCP tools, on standard input and output."""
     from minutestream.cli.serving import run_mcp
 
-    run_mcp(context.obj)
+    run_mcp(context.obj, allow_write=allow_write)
 
 
 @tokens.command()

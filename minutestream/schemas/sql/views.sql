@@ -70,7 +70,7 @@ SELECT
     maxIf(coalesce(JSONExtract(data, 'end', 'Nullable(Float64)'), JSONExtract(data, 'start', 'Nullable(Float64)')),
         is_utterance) AS seconds,
     countIf(is_utterance) AS utterances,
-    uniqExactIf(item, type = 'topic.summarised') AS topics,
+    toUInt64(uniqExactIf(item, type = 'topic.summarised') - countIf(type = 'item.withdrawn' AND item LIKE 'T%')) AS topics,
     toInt64(arrayCount(name -> name LIKE 'D%', standing)) AS decisions,
     toInt64(arrayCount(name -> name LIKE 'A%', standing)) AS actions,
     min(time) AS first_received,
@@ -97,14 +97,17 @@ SELECT
     JSONExtractString(summarised, 'summary') AS summary,
     JSONExtractString(summarised, 'first') AS first,
     JSONExtractString(summarised, 'last') AS last,
-    JSONExtract(closed, 'first_position', 'UInt32') AS first_position,
-    JSONExtract(closed, 'last_position', 'UInt32') AS last_position,
+    coalesce(JSONExtract(summarised, 'first_position', 'Nullable(UInt32)'), JSONExtract(closed, 'first_position', 'UInt32'))
+        AS first_position,
+    coalesce(JSONExtract(summarised, 'last_position', 'Nullable(UInt32)'), JSONExtract(closed, 'last_position', 'UInt32'))
+        AS last_position,
     JSONExtract(summarised, 'start', 'Nullable(Float64)') AS start,
     JSONExtract(summarised, 'end', 'Nullable(Float64)') AS end,
     JSONExtract(summarised, 'speakers', 'Array(String)') AS speakers,
     JSONExtract(summarised, 'entities', 'Array(String)') AS entities,
     JSONExtractString(summarised, 'sentiment') AS sentiment,
-    JSONExtractString(closed, 'reason') AS closed_by,
+    if(closed != '' AND JSONExtract(closed, 'last_position', 'UInt32') = last_position, JSONExtractString(closed, 'reason'), 'writer')
+        AS closed_by,
     JSONExtract(summarised, 'evidence', 'Array(String)') AS evidence,
     JSONExtract(summarised, 'worded_by', 'Nullable(String)') AS worded_by
 FROM
@@ -115,8 +118,9 @@ FROM
         argMaxIf(data, (seq, ordinal), type = 'topic.closed') AS closed,
         argMaxIf(data, (seq, ordinal), type = 'topic.summarised') AS summarised
     FROM events
-    WHERE type IN ('topic.closed', 'topic.summarised')
+    WHERE type IN ('topic.closed', 'topic.summarised', 'item.withdrawn')
     GROUP BY tenant, meeting_id, JSONExtractString(data, 'id')
+    HAVING summarised != '' AND countIf(type = 'item.withdrawn') = 0
 )
 ORDER BY tenant, meeting_id, first_position;
 

@@ -1,4 +1,4 @@
-"""Changing a meeting. Each route returns once the change is stored, with the minutes as they then stand."""
+"""Changing a meeting. Each route returns once the change is stored, most with the minutes as they then stand."""
 
 import datetime as dt
 
@@ -12,7 +12,9 @@ from minutestream.schemas.outputs import SuggestionKind, evidence_id
 from minutestream.schemas.records import Record
 from minutestream.schemas.standing import MeetingRestricted
 from minutestream.service.service import Change, Service
+from minutestream.service.writing import Report
 from minutestream.transcripts import correction_lines
+from minutestream.transcripts.drafts import WrittenMinutes
 from minutestream.transcripts.limits import clean_name
 from minutestream.transcripts.standing_lines import readers_in
 from minutestream.transcripts.times import parse_date
@@ -90,6 +92,18 @@ def forget_meeting(service: Admin, meeting: Id) -> None:
 @router.post("/end", response_model=Minutes)
 def end_meeting(service: Member, meeting: Id) -> Record:
     return _changed(service, meeting, MeetingEnded())
+
+
+@router.put("/minutes")
+def import_minutes(service: Member, meeting: Id, sent: WrittenMinutes) -> Report:
+    """Replaces the topics and items by minutes written elsewhere. It returns what the checks held back."""
+    return service.writing.write(meeting, sent.entries())
+
+
+@router.post("/rewrite")
+def rewrite_minutes(service: Member, meeting: Id) -> Report:
+    """Has the server's chat model write the minutes again."""
+    return service.writing.write(meeting)
 
 
 @router.put("/readers", response_model=Minutes)

@@ -1,6 +1,7 @@
 """A whole file: a transcript or a recording."""
 
 import asyncio
+import datetime as dt
 import io
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -60,6 +61,7 @@ async def add_meeting(
         date=clean_name(date, "date"),
         readers=readers_in(readers),
         default_date=clean_name(default_date, "default_date"),
+        is_finished=True,
     )
     service = service.acting_as(token.tenant, token.user, notes := Notes(shares.append), service.request_id)
     work = asyncio.ensure_future(
@@ -80,9 +82,14 @@ async def add_meeting(
 
 
 def _take(service: Service, name: str, data: bytes, given: Given) -> str:
+    began = dt.datetime.now(dt.UTC)
     with place(name):
         if is_recording(name):
-            return service.settle(push_recording(service, read_recording(io.BytesIO(data)), given, leave_open=True))
-        for note in (reading := read_bytes(data)).notes:
-            service.reporter.note(note)
-        return service.take_transcript(reading.messages, given)
+            meeting = service.settle(push_recording(service, read_recording(io.BytesIO(data)), given, leave_open=True))
+        else:
+            for note in (reading := read_bytes(data)).notes:
+                service.reporter.note(note)
+            meeting = service.take_transcript(reading.messages, given)
+    if service.settings.writers and (failure := service.writing.ensure_written(meeting, began)):
+        service.reporter.note(failure)
+    return meeting

@@ -73,7 +73,7 @@ export function minutesOf(minutes, transcript, edit, opened, redraw) {
     const [cites, quotes] = citations(item.id, item.evidence);
     const choice = (label, work) =>
       button(label, work, "plain", { "data-key": `${label} ${item.id}`, "aria-label": `${label}: ${item.text}` });
-    const detail = dotted(item.kind === "task" ? t("Task") : t("Decision"), item.owner, item.due_text);
+    const detail = dotted(item.kind === "task" ? t("Task") : t("Decision"), item.owner, item.due_text, item.reason);
     return h(
       "li.entry.suggestion",
       { "data-item": item.id },

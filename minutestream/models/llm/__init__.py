@@ -1,0 +1,1 @@
+"""Chat models: one client for each kind of provider, behind one protocol."""
