@@ -7,7 +7,7 @@ SETTINGS = {
     "--tenant": ("NAME", "Whose meetings these are."),
     "--user": ("NAME", "Who acts, as recorded in each event."),
     "--timezone": ("ZONE", "For times typed without a zone."),
-    "--model": ("NAME", "A chat model: local, or PROVIDER/NAME such as openai/gpt-5."),
+    "--model": ("NAME", "A chat model: local, or PROVIDER/NAME as in ollama/qwen3:8b."),
     "--encoder": ("FOLDER", "A folder from `models fetch`."),
     "--heads": ("FOLDER", "Classifiers that you have trained."),
     "--kafka": ("HOST:PORT", "Bootstrap servers; by default, no broker."),

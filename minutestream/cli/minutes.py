@@ -28,9 +28,7 @@ from minutestream.settings import load_settings
 from minutestream.transcripts.files import read_file
 from minutestream.transcripts.reading import place
 
-BETTER_WITH_A_MODEL = (
-    "a chat model writes far better minutes. Add --model local (no key), or --model PROVIDER/NAME such as openai/gpt-5."
-)
+BETTER_WITH_A_MODEL = "a chat model writes far better minutes. Add --model local (no key), or --model PROVIDER/NAME."
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from minutestream.cli.arguments import Flags
 from minutestream.cli.terminal import Terminal, output_lines
 from minutestream.errors import InputError
 from minutestream.models.llm.chat import ChatModel
-from minutestream.models.llm.protocol import CallError
+from minutestream.models.llm.protocol import CallError, Request
 from minutestream.runs.cascade import Critique, limits_of
 from minutestream.schemas.runs import ChatMessage
 from minutestream.settings import load_settings
@@ -25,7 +25,7 @@ _MESSAGES = (
 def check_models(flags: Flags) -> int:
     """Returns the exit status. No meeting is sent."""
     if not (tiers := load_settings(flags).tiers):
-        raise InputError("no chat model is set. Give --model local, or --model PROVIDER/NAME such as openai/gpt-5.")
+        raise InputError("no chat model is set. Give --model local, or --model PROVIDER/NAME, as in ollama/qwen3:8b.")
     status = 0
     for tier in tiers:
         model = ChatModel(tier, Terminal().working)
@@ -41,7 +41,8 @@ def check_models(flags: Flags) -> int:
 
 def _tried(model: ChatModel) -> str:
     limits, began = limits_of(model), time.monotonic()
-    completion = model.complete(_MESSAGES, Critique, limits.output_reserve, model.tier.latency_seconds)
+    request = Request(_MESSAGES, Critique, limits.window, limits.output_reserve, wants_likelihood=True)
+    completion = model.complete(request, model.tier.latency_seconds)
     try:
         Critique.model_validate_json(completion.content)
     except ValidationError:

@@ -28,7 +28,7 @@ class Candidate:
     call: str | None = None  # joins a tool call to its result
     outcome: ToolOutcome | None = None
     number: int | None = None  # by which a reply cites it. None: its place in the package
-    details: tuple[tuple[str, object], ...] = ()  # further fields of its line
+    details: tuple[tuple[str, object], ...] = field(default=(), hash=False)  # further fields of its line
     vector: Vectors | None = field(default=None, compare=False, repr=False)
 
 

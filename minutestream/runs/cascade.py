@@ -15,7 +15,7 @@ from minutestream.context.package import Brief, Package, pack
 from minutestream.language.text import Language, count_words
 from minutestream.models.counters import TokenCounter, count_message
 from minutestream.models.llm.chat import ChatModel
-from minutestream.models.llm.protocol import CallError, Completion
+from minutestream.models.llm.protocol import CallError, Completion, Request
 from minutestream.privacy.masking import mask
 from minutestream.runs.journal import Journal, RefusalError
 from minutestream.schemas.runs import CallOutcome, ChatMessage, ModelCompleted, ProviderUsage, Purpose
@@ -156,7 +156,7 @@ class _Attempt:
         package = prepare(self._journal, tier.name, task.brief, task.offer, limits, counter)
         if task.is_long:
             return task.check(self._call_patiently(task, package, counter), package)
-        reply, likelihood = self._call(package.messages, task.shape, counter, limits, tier.latency_seconds)
+        reply, likelihood = self._call(package.messages, task.shape, counter, limits)
         checked = task.check(reply, package)
         self._confidence = min(checked.confidence, 1.0 if likelihood is None else likelihood)
         if self._confidence < tier.confidence:
@@ -175,7 +175,7 @@ class _Attempt:
         pause, until = 2.0, min(self._deadline, time.monotonic() + PATIENCE_SECONDS)
         while True:
             try:
-                return self._call(package.messages, task.shape, counter, package.budget, self._tier.writing_seconds)[0]
+                return self._call(package.messages, task.shape, counter, package.budget, is_long=True)[0]
             except CallError as error:
                 seconds, pause = max(error.retry_after or pause, 0.1), min(2 * pause, 60)
                 if not error.is_transient or time.monotonic() + seconds > until:
@@ -192,20 +192,28 @@ class _Attempt:
         if sum(count_message(counter, m.content) for m in messages) > self._model.window - package.budget.fixed_reserve:
             raise CallError("low_confidence", "there is no room for its critique")
         critic = _Attempt(self._model, self._journal, self._deadline)
-        verdict, _ = critic._call(messages, Critique, counter, package.budget, self._tier.latency_seconds)
+        verdict, _ = critic._call(messages, Critique, counter, package.budget)
         critic.record("critique", "accepted", None)
         if not verdict.supported:
             self._confidence = 0.0
             raise CallError("low_confidence", "its own critique found the reply unsupported")
 
     def _call(
-        self, messages: Sequence[ChatMessage], shape: type[Shape], counter: TokenCounter, limits: Budget, seconds: float
+        self,
+        messages: Sequence[ChatMessage],
+        shape: type[Shape],
+        counter: TokenCounter,
+        limits: Budget,
+        *,
+        is_long: bool = False,
     ) -> tuple[Shape, float | None]:
         estimate = sum(count_message(counter, message.content) for message in messages)
         self._journal.flush()
-        if (seconds := min(seconds, self._deadline - time.monotonic())) <= 0:
+        allowed = self._tier.writing_seconds if is_long else self._tier.latency_seconds
+        if (seconds := min(allowed, self._deadline - time.monotonic())) <= 0:
             raise CallError("timed_out", "the deadline had passed")
-        completion = self._model.complete(messages, shape, limits.output_reserve, seconds)
+        request = Request(messages, shape, limits.window, limits.output_reserve, wants_likelihood=not is_long)
+        completion = self._model.complete(request, seconds)
         self._reply = mask(completion.content)[:KEPT_REPLY]
         self._journal.add(self._usage(estimate, completion, counter))
         # An estimate can be far too high to compare with. Tokens are hardly ever fewer than words.

@@ -4,19 +4,16 @@ import asyncio
 import re
 import threading
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine
 from concurrent.futures import CancelledError, Future
 from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar
-
-from pydantic import BaseModel
 
 from minutestream.errors import ModelError, UnreachableError
 from minutestream.models.counters import ESTIMATE, TokenCounter, load_counter
 from minutestream.models.llm.local import LocalServer, Notify, Speed
 from minutestream.models.llm.protocol import CallError, Client, Completion, Request
 from minutestream.models.llm.self_hosted import CompatibleClient, OllamaClient
-from minutestream.schemas.runs import ChatMessage
 from minutestream.tiers import LOCAL, Tier
 
 FAILURES_BEFORE_REST = 2
@@ -58,10 +55,7 @@ class ChatModel:
             raise CallError("skipped", counter)
         return ESTIMATE
 
-    def complete(
-        self, messages: Sequence[ChatMessage], reply_type: type[BaseModel], most_tokens: int, seconds: float
-    ) -> Completion:
-        request = Request(messages, reply_type, self.window, most_tokens)
+    def complete(self, request: Request, seconds: float) -> Completion:
         completion = self._run(self._connected().complete(request), seconds)
         self._failures = 0
         return completion._replace(content=_json_in(completion.content))

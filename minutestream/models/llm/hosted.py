@@ -60,7 +60,9 @@ class HostedClient:
         tier, body = self._tier, dict[str, Any]()
         if tier.provider == "dashscope" and not any(mark in tier.model.lower() for mark in ("thinking", "qwq")):
             body["enable_thinking"] = False  # its open models think only in a stream
-        settings = ModelSettings(max_retries=0, timeout=tier.writing_seconds, extra_body=body | tier.options)
+        settings = ModelSettings(max_retries=0, timeout=tier.writing_seconds)
+        if body := body | tier.options:
+            settings["extra_body"] = body
         if tier.output_reserve:
             settings["max_tokens"] = request.most_tokens
         return settings

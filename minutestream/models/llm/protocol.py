@@ -25,6 +25,7 @@ class Request(NamedTuple):
     reply_type: type[BaseModel]
     window: int
     most_tokens: int  # of the reply
+    wants_likelihood: bool
 
 
 class Completion(NamedTuple):

@@ -102,9 +102,9 @@ class CompatibleClient(Server):
             "max_tokens": request.most_tokens,
             "temperature": 0,
         }
-        if self._tier.provider == COMPATIBLE:
+        if request.wants_likelihood and self._tier.provider != "lmstudio":
             body["logprobs"] = True
-        elif self._tier.provider != "lmstudio":  # thinking would use up a small window before the reply begins
+        if self._tier.provider not in (COMPATIBLE, "lmstudio"):  # thinking would use up a small window
             body["chat_template_kwargs"] = {"enable_thinking": False}
         return (await self._chat("/chat/completions", body, _ChatCompletion)).completion()
 

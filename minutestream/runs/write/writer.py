@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from minutestream.context.candidates import Candidate
 from minutestream.context.package import Brief
+from minutestream.language.text import HAN_PER_WORD
 from minutestream.models.llm.protocol import CallError
 from minutestream.runs.journal import kept_in
 from minutestream.runs.write import prompts
@@ -16,7 +17,8 @@ from minutestream.runs.write.calls import MOST_CITED, Calls, entry_of
 from minutestream.schemas.drafts import DraftEntry
 
 ITEMS = ("decision", "task", "question")
-POINT_SHARE, LEAST_POINT_WORDS = 0.075, 60  # of the words spoken: about a page for an hour
+POINT_SHARE = 0.075  # of the words spoken: about a page for an hour
+LEAST_MEETING_WORDS, LEAST_TOPIC_WORDS = 220, 60  # that the points may have, up to a third of what was said
 LEAD_IN = 150  # tokens of the talk before a part
 LEAST_ROOM = 500  # tokens; a part is not halved below this
 MOST_SPEAKERS = 20  # that the request names
@@ -89,7 +91,7 @@ class Writer:
     def _brief(self, part: Sequence[Candidate], words: int, *, is_all: bool = False) -> Brief:
         minutes = self._transcript.meeting.minutes
         lines = f"lines {part[0].number} to {part[-1].number}" if part else "the meeting"
-        length = f"{2 * words} characters" if self._calls.language == "zh" else f"{words} words"
+        length = f"{int(HAN_PER_WORD * words)} characters" if self._calls.language == "zh" else f"{words} words"
         request = [
             f"Meeting: {minutes.title}, {minutes.date or 'date unknown'}.",
             f"Speakers: {', '.join(minutes.speakers[:MOST_SPEAKERS]) or 'not named'}.",
@@ -101,7 +103,9 @@ class Writer:
     def _write_part(self, part: Sequence[Candidate], context: Sequence[Candidate], *, is_all: bool) -> None:
         draft, shown = self._draft, [*context, *part]
         share = sum(len(line.text) for line in part) / max(1, len(self._transcript.text_of(self._span)))
-        words = max(LEAST_POINT_WORDS, POINT_SHARE * self._transcript.words_in(self._span)) * share
+        least = LEAST_TOPIC_WORDS if self._is_live else LEAST_MEETING_WORDS
+        spoken = self._transcript.words_in(self._span)
+        words = max(min(least, spoken / 3), POINT_SHARE * spoken) * share
         reply = self._calls.ask(self._brief(part, math.ceil(words), is_all=is_all), shown, prompts.Minutes)
         numbered = enumerate([*draft.earlier, *draft.entries], self._transcript.first_entry)
         numbers = {line.number for line in context}
