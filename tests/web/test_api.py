@@ -12,6 +12,7 @@ from minutestream.streams.embedded import EmbeddedRuntime
 from minutestream.web.routes import lines
 from tests.builders import ROOT, rows_of
 from tests.incidents.evidence import alert
+from tests.runs.write.script import FILE, QUOTE
 from tests.tools.desk import SPEECH
 
 SYNC = (ROOT / "examples/product-sync.vtt").read_bytes()
@@ -170,3 +171,14 @@ def test_a_request_under_one_id_is_done_once(server):
         assert (reports[0], server.mailbox.subjects) == (reports[1], ["hello"])
         assert api.ok("POST", f"/runs/{reports[0]['run']}/reconciliation", {"undo": True})["status"] == "undone"
         assert "run.kept" not in {step["type"] for step in api.ok("GET", f"/runs/{reports[0]['run']}")["steps"]}
+
+
+def test_minutes_are_imported_through_the_checks_once_the_meeting_has_ended(api):
+    api.ok("POST", "/lines?meeting=m", content=FILE)
+    written = {"actions": [{"text": text, "evidence": ["2"]} for text in (QUOTE, "Get 40 quotes.")]}
+    assert "still going on" in api.put("/meetings/m/minutes", json=written).json()["error"]
+    api.ok("POST", "/meetings/m/end")
+    report, minutes = api.ok("PUT", "/meetings/m/minutes", written), api.ok("GET", "/meetings/m")
+    assert (report["kept"], report["is_checked_by_model"], minutes["actions"][0]["text"]) == (1, False, QUOTE)
+    assert [each["reason"] for each in minutes["suggestions"]] == [report["rejected"][0]["reason"]]
+    assert "no chat model is set" in api.ok("POST", "/meetings/m/rewrite")["failure"]
