@@ -51,7 +51,7 @@ def admit(runs: Runs, event: Event) -> list[Event]:
     """The event and what follows from it, or nothing."""
     body, known = event.body, runs.get(event.run)
     if isinstance(body, Opening):
-        return [] if known else _opened(event, body)
+        return [] if known else [*_opened(event, body), *_superseded(runs, event)]
     if known is None or known.event.key != event.key:
         return []
     if isinstance(body, RunCancelled) and known.is_saga:  # it ends itself, once it has undone what it did
@@ -93,6 +93,16 @@ def _opened(event: Event, body: Opening) -> list[Event]:
             body = replace(body, question=mask(body.question))
             started = RunStarted(run, 1, "answer", body.question, body.id, body.continues, getattr(body, "as_of", None))
     return [replace(event, body=body), event.leads_to(started), *map(event.leads_to, kept)]
+
+
+def _superseded(runs: Runs, event: Event) -> list[Event]:
+    """An import ends the runs in which a model is still writing, or their older drafts would replace it."""
+    if not (isinstance(event.body, WritingRequested) and event.body.entries):
+        return []
+    writing = (run for run in runs.values() if run.event.key == event.key and run.started.kind == "rewrite")
+    return [
+        run.event.leads_to(RunFinished(run.started.run, "cancelled", "newer minutes were imported")) for run in writing
+    ]
 
 
 def _masked(entry: DraftEntry) -> DraftEntry:

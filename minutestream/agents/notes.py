@@ -1,6 +1,7 @@
 """The minutes agent's state."""
 
 import datetime as dt
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,7 +9,6 @@ from dataclasses import dataclass, field
 from minutestream.agents.ledger import Item, Ledger, Record
 from minutestream.agents.setting import Setting
 from minutestream.agents.talk import Talk
-from minutestream.language.text import tokens
 from minutestream.schemas.corrections import SpeakerRenamed, UtteranceCorrected
 from minutestream.schemas.events import Body
 from minutestream.schemas.inputs import MeetingDescribed, SpeechReceived
@@ -90,7 +90,7 @@ class Notes:
 def evolve(state: Notes, event: Body) -> Notes:
     if isinstance(event, UtteranceRevised):
         before = state.talk.utterance(event.id)
-        state.changes_words = (tokens(before.text), before.speaker) != (tokens(event.text), event.speaker)
+        state.changes_words = (_words(before.text), before.speaker) != (_words(event.text), event.speaker)
     state.talk.take(event)
     match event:
         case MeetingDescribed():
@@ -113,6 +113,11 @@ def evolve(state: Notes, event: Body) -> Notes:
         case _:
             _evolve_items(state, event)
     return state
+
+
+def _words(text: str) -> list[str]:
+    """Without case and the marks that end a clause. Signs such as "$" and "-" stay."""
+    return re.sub(r"[.,;:!?](?!\d)|[，。；：！？]", " ", text.casefold()).split()
 
 
 def _evolve_items(state: Notes, event: Body) -> None:

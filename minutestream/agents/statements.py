@@ -60,7 +60,7 @@ def statements_of(heads: Heads, sitting: Sitting) -> Iterator[Noted]:
     standing: list[Item] = [*minutes.actions, *(d for d in minutes.decisions if d.status == "standing")]
     for item in standing:
         if (place := reader.place_of(item, taken=items)) is None:
-            unspoken += [item] * bool(item.edited or not item.evidence)
+            unspoken += [item] * bool(item.edited or item.worded_by or not item.evidence)
         else:
             items[place] = item
     void = {*sitting.removed, *(d.evidence[0] for d in minutes.decisions if d.status == "superseded" and d.evidence)}

@@ -84,7 +84,7 @@ def _of_stored_meeting(flags: Flags, request: Request) -> int:
             service.correct(
                 meeting, MeetingDescribed(date=day_meant(date, service.zone_of(meeting) or settings.timezone))
             )
-        if request.rewrite or flags.get("model"):
+        if request.rewrite or request.language or flags.get("model"):
             _have_written(service, meeting, flags, request, dt.datetime.now(dt.UTC))
         deliver(request.rendered(service.minutes(meeting)), path)
     return 0

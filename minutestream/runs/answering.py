@@ -24,6 +24,7 @@ from minutestream.runs.journal import Journal, RefusalError
 from minutestream.runs.noted import told, with_notes
 from minutestream.runs.quoting import Reply
 from minutestream.runs.turn import Answered, Turn
+from minutestream.runs.write.transcript import Transcript
 from minutestream.schemas.runs import EXTRACTIVE, ModelCompleted
 from minutestream.settings import Settings
 
@@ -54,8 +55,8 @@ class Answerer:
         )
         shown = (candidate.text for candidate in [*allowed, *turn.conversation.candidates(reader.tenant)])
         is_of_whole = asked.is_about_the_whole and journal.run.event.key.kind == "meeting" and bool(meeting.said)
-        speech = (f"{u.speaker}: {u.text}" for u in meeting.said if is_of_whole and self.models)
-        journal.classify([brief.goal, *shown, *speech], meeting.barred)
+        whole = Transcript(meeting).everything if is_of_whole and self.models else []
+        journal.classify([brief.goal, *shown, *whole], meeting.barred)
         # 2. Compact. It is stored with its checkpoint, so a later attempt goes on from here and never does it again.
         if journal.run.checkpoint is None and turn.conversation.exchanges:
             compacted = self._compacted(journal, meeting, turn.conversation, brief, offer)

@@ -150,7 +150,7 @@ class _Attempt:
     def make(self, task: Task[Shape, Result]) -> Checked[Result]:
         model, tier = self._model, self._tier
         check_may_call(model, self._journal, task.language)
-        if (rest := model.rest_left) and not task.is_long:
+        if (rest := model.rest_left) and task.job != "rewrite":
             raise CallError("resting", f"it rests for {rest:.0f} s more, after this: {model.last_failure}")
         counter, limits = model.counter(), limits_of(model, is_long=task.is_long)
         package = prepare(self._journal, tier.name, task.brief, task.offer, limits, counter)

@@ -8,7 +8,7 @@ from minutestream.language.sentences import split_sentences
 from minutestream.models.sentence import Sentence
 from minutestream.privacy.masking import mask
 from minutestream.render.minutes import Minutes
-from minutestream.schemas.outputs import TopicSummarised, UtteranceRecorded
+from minutestream.schemas.outputs import ActionRecorded, TopicSummarised, UtteranceRecorded
 
 
 class Masked(NamedTuple):
@@ -34,12 +34,17 @@ def masked_minutes(minutes: Minutes) -> Minutes:
         speakers=tuple(map(mask, minutes.speakers)),
         topics=tuple(map(_masked_topic, minutes.topics)),
         decisions=tuple(replace(item, text=mask(item.text)) for item in minutes.decisions),
-        actions=tuple(replace(a, text=mask(a.text), owner=a.owner and mask(a.owner)) for a in minutes.actions),
+        actions=tuple(map(_masked_task, minutes.actions)),
         questions=tuple(replace(item, text=mask(item.text)) for item in minutes.questions),
         utterances={},
         suggestions=(),
         written=minutes.written and replace(minutes.written, text=mask(minutes.written.text)),
     )
+
+
+def _masked_task(task: ActionRecorded) -> ActionRecorded:
+    owner, due_text = (words and mask(words) for words in (task.owner, task.due_text))
+    return replace(task, text=mask(task.text), owner=owner, due_text=due_text)
 
 
 def _masked_topic(topic: TopicSummarised) -> TopicSummarised:

@@ -13,7 +13,7 @@ from minutestream.transcripts.correction_lines import ITEM_CHARACTERS
 from minutestream.transcripts.limits import NAME_CHARACTERS, check_size, clean_name, one_line
 from minutestream.transcripts.reading import Json
 
-MOST_ENTRIES, MOST_BYTES = 2000, 400_000  # many times a day-long meeting's, and within one Kafka message
+MOST_ENTRIES, MOST_BYTES = 1000, 400_000  # twice a day-long meeting's, and within one Kafka message
 MOST_CITED = 20
 
 Text = Annotated[str, Field(max_length=ITEM_CHARACTERS), AfterValidator(one_line)]
@@ -60,9 +60,7 @@ class WrittenMinutes(_Given):
     def entries(self) -> tuple[DraftEntry, ...]:
         if not (entries := tuple(self._entries())):
             raise InputError("these are no minutes: they have no overview, topics, decisions, actions or questions.")
-        check_size("the minutes", len(entries), MOST_ENTRIES, "entries")
-        check_size("the minutes", len(orjson.dumps(entries)), MOST_BYTES, "bytes")
-        return entries
+        return _within_limits(entries)
 
     def _entries(self) -> Iterator[DraftEntry]:
         yield from (DraftEntry("overview", sentence) for sentence in whole_sentences(self.overview or ""))
@@ -109,7 +107,13 @@ def read_request(line: Json) -> WritingRequested:
         )
         for entry, item in zip(entries, items, strict=True)
     )
-    return WritingRequested(name, tuple(cleaned))
+    return WritingRequested(name, _within_limits(tuple(cleaned)))
+
+
+def _within_limits(entries: tuple[DraftEntry, ...]) -> tuple[DraftEntry, ...]:
+    check_size("the minutes", len(entries), MOST_ENTRIES, "entries")
+    check_size("the minutes", len(orjson.dumps(entries)), MOST_BYTES, "bytes")
+    return entries
 
 
 def _refusal(error: ValidationError) -> InputError:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from minutestream.agents import edits, write_up_run
-from minutestream.agents.ledger import revised, with_due_date, with_edits_of
+from minutestream.agents.ledger import Record, revised, with_due_date, with_edits_of
 from minutestream.agents.minutes import written
-from minutestream.agents.minutes.drafts import adopted
+from minutestream.agents.minutes.drafts.adoption import adopted
 from minutestream.agents.minutes.items import derive
 from minutestream.agents.minutes.topics import write_up
 from minutestream.agents.notes import Notes
@@ -23,6 +23,7 @@ from minutestream.schemas.inputs import MeetingDescribed
 from minutestream.schemas.outputs import (
     ActionRecorded,
     ItemRecorded,
+    ItemWithdrawn,
     Output,
     TopicClosed,
     TopicSummarised,
@@ -67,7 +68,13 @@ def _derived(heads: Heads, state: Notes, event: Body) -> Sequence[Output]:
             around = range(state.corrected - AROUND, state.corrected + AROUND + 1)
             corrected = state.talk.utterances[state.corrected]
             theirs = [topic for topic in state.topics.values() if corrected in state.said_in(topic)]
-            return [*reviewed(heads, state, around), *_topics_again(heads, state, theirs)]
+            lapses = [*written.lapsed(state, state.corrected)] if isinstance(event, UtterancesReattributed) else []
+            lapsed = {lapse.id for lapse in lapses}
+            again: list[Record | TopicSummarised | ItemWithdrawn] = [
+                *reviewed(heads, state, around),
+                *_topics_again(heads, state, theirs),
+            ]
+            return [*lapses, *(output for output in again if output.id not in lapsed)]
         case UtterancesReattributed():
             return [*written.renamed(state), *_topics_again(heads, state, state.topics.values())]
         case TranscriptClosed() if state.has_revisions:

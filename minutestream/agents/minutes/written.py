@@ -13,16 +13,19 @@ from minutestream.schemas.outputs import (
     ActionRecorded,
     ItemWithdrawn,
     Output,
+    OverviewRecorded,
     Point,
     QuestionRecorded,
     SuggestionRecorded,
     TopicSummarised,
 )
 
+Entry = Record | TopicSummarised | OverviewRecorded
+
 CORRECTED = "the words that it cites were corrected"
 
 
-def lapsed(state: Notes, position: int) -> Iterator[Output]:
+def lapsed(state: Notes, position: int) -> Iterator[Entry | ItemWithdrawn]:
     """What cites the utterance may now be false. A decision or a task becomes a suggestion, and the rest goes."""
 
     def cites(evidence: Iterable[str]) -> bool:
@@ -30,9 +33,9 @@ def lapsed(state: Notes, position: int) -> Iterator[Output]:
 
     numbering = state.ledger.copy()
     for record in (item.record for name, item in state.ledger.items.items() if name not in state.removed):
-        if isinstance(record, SuggestionRecorded) or not record.worded_by or record.edited:
+        if isinstance(record, SuggestionRecorded) or record.edited:
             continue
-        if cites(record.evidence):
+        if cites(record.evidence) and state.is_written(record):
             yield withdrawal(record)
             if not isinstance(record, QuestionRecorded):
                 numbering.put(state.item_of(suggestion := _suggested(numbering.next_id(SuggestionRecorded), record)))
@@ -88,7 +91,7 @@ def with_points(topic: TopicSummarised, points: Sequence[Point]) -> TopicSummari
     return replace(topic, points=tuple(points), summary=join(point.text for point in points), evidence=evidence)
 
 
-def withdrawal(record: Record) -> Output:
+def withdrawal(record: Record) -> SuggestionRecorded | ItemWithdrawn:
     if isinstance(record, SuggestionRecorded):
         return replace(record, revision=record.revision + 1, status="withdrawn")
     return ItemWithdrawn(record.id, record.revision + 1, is_by_hand=False)

@@ -21,6 +21,7 @@ from minutestream.runs.write.transcript import Transcript
 from minutestream.schemas.drafts import DraftEntry
 
 MOST_SENTENCES = 30
+LAST_TURNS = 4
 
 
 def answer_of_whole(
@@ -62,7 +63,8 @@ def _ranked(transcript: Transcript, conversation: Sequence[Candidate]) -> list[C
         entries += [DraftEntry("point", point.text, point.evidence) for point in topic.points]
         entries += [DraftEntry("summary", topic.summary, topic.evidence)] if topic.summary and not topic.points else []
     lines = [transcript.entry_line(n, e, ("status", e.status)) for n, e in enumerate(entries, transcript.first_entry)]
-    turns = [replace(turn, number=n) for n, turn in enumerate(conversation[-4:], transcript.first_entry + len(lines))]
+    latest = [turn for turn in conversation if not turn.call][-LAST_TURNS:]
+    turns = [replace(turn, number=n) for n, turn in enumerate(latest, transcript.first_entry + len(lines))]
     cited = {position for entry in entries for position in transcript.positions_of(entry.evidence)}
     order = sorted(transcript.whole, key=lambda p: (p not in cited, -count_words(transcript.said[p].text)))
     return [*lines, *turns, *transcript.lines(order)]

@@ -49,8 +49,7 @@ class Checker:
                 if place is None and (verdict is None or verdict.supported):
                     raise CallError("low_confidence", "it cannot check minutes: it let an invented entry pass")
                 if place is not None and not (verdict and verdict.supported):
-                    reason = verdict.reason or "the speech does not bear it out" if verdict else "it got no verdict"
-                    results[place] = replace(entry, doubt=mask(one_line(reason))[:REASON_CHARACTERS].rstrip("."))
+                    results[place] = replace(entry, doubt=_reason(verdict))
         return results
 
     def repaired(self, entries: Sequence[DraftEntry]) -> list[DraftEntry]:
@@ -125,13 +124,16 @@ class Checker:
         )
 
 
-def share_passed(entries: Sequence[DraftEntry]) -> float:
-    judged = [entry for entry in entries if entry.kind != "topic"]
-    return sum(not entry.doubt for entry in judged) / len(judged) if judged else 1.0
+def _reason(verdict: prompts.Verdict | None) -> str:
+    """Never empty, since an entry without a doubt counts as passed."""
+    if verdict is None:
+        return "it got no verdict"
+    return mask(one_line(verdict.reason or ""))[:REASON_CHARACTERS].rstrip(". ") or "the speech does not bear it out"
 
 
 def check_is_trusted(entries: Sequence[DraftEntry], confidence: float) -> None:
     """A model whose entries mostly fail is not trusted with the rest."""
-    if (share := share_passed(entries)) < confidence:
-        example = next(entry.doubt for entry in entries if entry.doubt and entry.kind != "topic")
+    doubts = [entry.doubt for entry in entries if entry.kind != "topic"]
+    if doubts and (share := doubts.count(None) / len(doubts)) < confidence:
+        example = next(filter(None, doubts))
         raise CallError("low_confidence", f"only {share:.0%} of its entries passed the checks (one of them: {example})")

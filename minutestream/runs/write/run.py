@@ -97,7 +97,8 @@ class _Job:
         self.language: Language = self._minutes.asked_language or transcript.language
 
     def written(self, *, is_live: bool) -> Written:
-        self._classify(items := entries_of(self._minutes))
+        self._classify()
+        items = entries_of(self._minutes)
         earlier = [e for e in items if self._starts_in(e.evidence, range(self._span.stop))] if is_live else None
 
         def attempt(calls: Calls) -> Written:
@@ -152,10 +153,10 @@ class _Job:
         if (count := sum(entry.kind != "topic" for entry in entries)) < int(LEAST_SHARE * present) or not entries:
             raise CallError("low_confidence", f"it wrote {count} entries, where the built-in minutes have {present}")
 
-    def _classify(self, entries: Sequence[DraftEntry]) -> None:
-        """By all of the speech, since a check reads beyond the topic."""
-        texts = [self._minutes.title, *self._minutes.speakers, self._transcript.text]
-        self._journal.classify([*texts, *(entry.text for entry in entries)], self._transcript.meeting.barred)
+    def _classify(self, imported: Sequence[DraftEntry] = ()) -> None:
+        """By all of the meeting, since a check reads beyond the topic."""
+        texts = (f"{entry.text} {entry.owner} {entry.due_text}" for entry in imported)
+        self._journal.classify([*self._transcript.everything, *texts], self._transcript.meeting.barred)
 
     def _starts_in(self, evidence: Sequence[str], span: range) -> bool:
         return any(position in span for position in self._transcript.positions_of(evidence[:1]))

@@ -1,5 +1,6 @@
 """A meeting's speech as a writer and a checker are shown it: numbered lines, and the passages around a citation."""
 
+import math
 import textwrap
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -44,6 +45,15 @@ class Transcript:
     def language(self) -> Language:
         return language_of(self.text)
 
+    @property
+    def everything(self) -> list[str]:
+        """All that a model may be shown of the meeting, to tell how sensitive a run is."""
+        minutes = self.meeting.minutes
+        tasks = (f"{task.text} {task.owner} {task.due_text}" for task in minutes.actions)
+        items = (item.text for items in (minutes.decisions, minutes.questions) for item in items)
+        topics = (f"{topic.title} {topic.summary}" for topic in minutes.topics)
+        return [self.text, minutes.title, *minutes.speakers, *tasks, *items, *topics]
+
     def text_of(self, positions: Iterable[int]) -> str:
         return "\n".join(self.said[position].text for position in positions)
 
@@ -75,7 +85,7 @@ class Transcript:
         shared = {position: wanted & content_words(self.said[position].text) for position in span}
         counts = Counter(word for words in shared.values() for word in words)
         while len(found) < LIKELIEST:
-            best = max(span, key=lambda position: sum(counts[word] ** -0.5 for word in shared[position] & wanted))
+            best = max(span, key=lambda position: math.fsum(counts[word] ** -0.5 for word in shared[position] & wanted))
             if found and not shared[best] & wanted:
                 break
             found.append(best)

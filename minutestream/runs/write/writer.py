@@ -62,7 +62,7 @@ class Writer:
                 self._write_part(part, context, is_all=len(part) == len(lines) and not self._is_live)
             except CallError as error:
                 room = self._calls.cost([*context, *part]) // 2
-                if error.outcome not in ("cut_off", "prompt_truncated") or room < LEAST_ROOM:
+                if error.outcome not in ("cut_off", "prompt_truncated") or room < LEAST_ROOM or len(part) == 1:
                     raise
             else:
                 draft.lines_read, draft.parts = draft.lines_read + len(part), draft.parts + 1

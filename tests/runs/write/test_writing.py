@@ -2,7 +2,7 @@ import pytest
 
 from minutestream.render.minutes import fold_minutes
 from minutestream.schemas.corrections import ItemAdded, ItemEdited, ItemRemoved, SpeakerRenamed, UtteranceCorrected
-from minutestream.schemas.drafts import WritingRequested
+from minutestream.schemas.drafts import DraftEntry, WritingRequested
 from minutestream.schemas.inputs import MeetingDescribed, MeetingEnded, SpeechReceived
 from minutestream.schemas.runs import ContextMeasured, ContextSelected, RunFinished, RunStarted
 from minutestream.schemas.standing import MeetingRestricted
@@ -12,7 +12,20 @@ from minutestream.topics.live_minutes import LiveMinutes
 from tests.builders import KEY, NOW, ScriptedTagger, cited, inputs, only, tagged
 from tests.chat_server import Raw
 from tests.runs.asker import Asker
-from tests.runs.write.script import OVERVIEW, PRICE, QUOTE, STORAGE, TALK, TYRES, item, minutes, model, verdicts
+from tests.runs.write.script import (
+    INVENTED,
+    OVERVIEW,
+    PRICE,
+    QUOTE,
+    STORAGE,
+    TALK,
+    TYRES,
+    item,
+    minutes,
+    model,
+    verdicts,
+)
+from tools import llama
 
 TAGS = [
     tagged("task", "Get a second quote.", "2", owner="Ola Berg"),
@@ -263,3 +276,75 @@ def test_a_question_about_the_whole_meeting_gets_the_minutes_and_the_speech(meet
         "m0",
     )
     assert sum("by" in line for line in chat.requests[2].lines) == len(TALK)
+
+
+def test_a_follow_up_about_the_whole_meeting_comes_after_a_question_back(meeting):
+    assert meeting.hold(model(Answer=lambda _: {"claims": [{"text": "The van slips.", "cites": [1]}]})).texts
+    first = meeting.ask("Summarise this call").answer
+    second = meeting.ask("What are my tasks?", first.run).answer
+    assert (second.status, meeting.ask("Raj", second.run).answer.answer) == (
+        "clarify",
+        "The van slips.",
+    )
+
+
+def test_a_refusal_without_a_reason_still_holds_the_entry_back(meeting):
+    def terse(request):
+        return {"verdicts": [v | {"reason": "..."} for v in verdicts(request.lines, (*INVENTED, TYRES))["verdicts"]]}
+
+    assert meeting.hold(model(Verdicts=terse)).texts == [QUOTE, STORAGE]
+
+
+@pytest.mark.parametrize(("change", "owners"), [(ItemEdited("A1", owner="Mia"), ["Mia"]), (ItemRemoved("A1"), [])])
+def test_a_task_that_a_person_reassigned_or_removed_does_not_return_under_another_citation(meeting, change, owners):
+    assert meeting.hold(model(minutes(items=[item("task", QUOTE, 3, 4, owner="Raj")]))).texts
+    meeting.send(change)
+    meeting.use(model(minutes(items=[item("task", QUOTE, 4, 3, owner="Ola Berg")])))
+    meeting.send(WritingRequested())
+    assert [task.owner for task in meeting.minutes.actions] == owners
+
+
+def test_a_completed_task_does_not_pass_its_status_to_another_from_the_same_line(meeting):
+    assert meeting.hold(model()).texts
+    meeting.send(ItemEdited("A1", status="done"))
+    meeting.use(model(minutes(items=[item("task", "Ring on Friday.", 3)])))
+    meeting.send(WritingRequested())
+    assert [(task.text, task.status) for task in meeting.minutes.actions] == [
+        (QUOTE, "done"),
+        ("Ring on Friday.", "open"),
+    ]
+
+
+@pytest.mark.parametrize("change", [UtteranceCorrected("3", speaker="Mia"), UtteranceCorrected("3", "Yes, will do $")])
+def test_another_speaker_or_sign_in_the_evidence_makes_a_written_task_a_suggestion(meeting, change):
+    assert meeting.hold(model()).texts
+    meeting.send(change)
+    assert (meeting.minutes.actions, [each.text for each in meeting.minutes.suggestions]) == ((), [QUOTE])
+
+
+def test_an_import_is_not_replaced_by_a_model_that_was_still_writing(meeting, chat):
+    meeting.hold(model(chat.stalling(lambda _: minutes())))
+    assert chat.is_stalled.wait(60)
+    meeting.trace(meeting.send(WritingRequested(entries=(DraftEntry("decision", TYRES, cited(5)),))))
+    chat.released.set()
+    meeting.runtime.drain()
+    assert (meeting.texts, "cancelled" in [end.status for end in meeting.steps(RunFinished)]) == ([TYRES], True)
+
+
+def test_an_address_that_could_be_either_of_two_stays_masked(meeting):
+    said = ["We have a new one, ana@example.org.", "Use that, and never ana@example.com again."]
+    talk = [*TALK, *(SpeechReceived(str(n), text, "Raj") for n, text in enumerate(said, 6))]
+    assert "Write to [email]." in meeting.hold(model(minutes(item("task", "Write to [email].", 8))), talk=talk).texts
+
+
+def test_what_a_person_typed_into_a_task_counts_for_privacy_too(meeting, chat):
+    assert meeting.hold(model(), external=True).texts
+    meeting.send(ItemEdited("A1", due="once 4111 1111 1111 1111 is charged"))
+    chat.requests.clear()
+    assert ("4111" in repr(meeting.ask("What is still open?")), chat.requests) == (False, [])
+
+
+def test_a_single_line_whose_reply_is_always_cut_off_ends_the_run(meeting, chat):
+    talk = [SpeechReceived("0", "变速箱又打滑了" * 100, "Raj")]
+    meeting.hold(lambda _: Raw("{", finish_reason="length"), talk=talk, tokenizer=llama.MODEL)
+    assert (meeting.steps(RunFinished)[-1].status, len(chat.requests)) == ("degraded", 1)
