@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from minutestream.language.names import Names
 from minutestream.language.text import Language, language_of
@@ -138,7 +139,9 @@ class MinutesFold:
         items = sorted(self._items.values(), key=lambda item: (len(item.id), item.id))  # a restored one has its place
         heard: list[UtteranceRecorded | SpeechReceived] = [*said, *self._waiting.values()]
         speakers = [*(u.speaker for u in said), *(self.names.of(line.speaker) for line in self._waiting.values())]
-        language = self._written.language if self._written else language_of(" ".join(line.text for line in heard))
+        language = _language(self._written and self._written.language) or language_of(
+            " ".join(line.text for line in heard)
+        )
         topics = sorted((item for item in items if isinstance(item, TopicSummarised)), key=lambda topic: topic.place)
         suggested = (item for item in items if isinstance(item, SuggestionRecorded) and item.status != "withdrawn")
         likeliest = sorted(suggested, key=lambda item: -item.likelihood)[:MOST_SUGGESTIONS]
@@ -163,7 +166,7 @@ class MinutesFold:
             suggestions=tuple(item for item in likeliest if item.status == "open"),
             removed=tuple(item for name, item in self._removed.items() if name not in self._items),
             written=self._written,
-            asked_language=self.header.minutes_language,
+            asked_language=_language(self.header.minutes_language),
         )
 
     def _open_topic(self, topic_id: str, title: str, said: Sequence[UtteranceRecorded]) -> TopicSummarised | None:
@@ -173,3 +176,8 @@ class MinutesFold:
         first, last = (evidence_id(self._meeting, line) for line in (lines[0], lines[-1]))
         start = said[0].start if said else None
         return TopicSummarised(topic_id, 0, "open", title, "", first, last, start, None, (), (), "neutral", ())
+
+
+def _language(code: str | None) -> Language | None:
+    """Events hold it as text, since an Avro enum cannot grow."""
+    return next((language for language in get_args(Language) if language == code), None)

@@ -25,7 +25,7 @@ class MeetingDescribed:
     date: dt.date | None = None
     timezone: str | None = None
     is_correction: bool = added(False)
-    minutes_language: Literal["en", "zh"] | None = added(None)  # for a chat model. None: the one spoken
+    minutes_language: str | None = added(None)  # for a chat model. None: the one spoken
     is_finished: bool = added(False)  # it is a file, so a chat model need not follow it topic by topic
 
     def over(self, earlier: "MeetingDescribed") -> "MeetingDescribed":

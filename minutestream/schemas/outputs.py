@@ -134,7 +134,7 @@ class OverviewRecorded:
     revision: int
     text: str  # it may be empty
     evidence: tuple[str, ...]
-    language: Literal["en", "zh"]
+    language: str
     last_position: int
     edited: tuple[str, ...] = ()
     worded_by: str | None = None

@@ -130,4 +130,5 @@ def _only(minutes: Minutes, wanted: Collection[str]) -> Minutes:
         questions=questions,
         verdicts=(),
         suggestions=(),
+        written=minutes.written and replace(minutes.written, text=""),  # it tells of the other topics too
     )

@@ -92,13 +92,13 @@ def test_each_tier_gets_a_package_for_its_own_window(asker, chat):
 
 
 @pytest.mark.parametrize("tokenizer", [None, "missing/tokenizer.json"])
-def test_without_a_tokenizer_it_refuses_or_counts_conservatively_and_says_so(asker, chat, tokenizer):
+def test_without_a_tokenizer_it_refuses_or_estimates_and_says_so(asker, chat, tokenizer):
     chat.has_tokenizer = False
     strict = chat.tier("strict", good, tokenizer=tokenizer, without_tokenizer="refuse")
     asker.restart(tiers=[strict, chat.tier("lenient", good, tokenizer=tokenizer)])
     trace = asker.ask()
     assert trace.outcomes == [("strict", "skipped"), ("lenient", "accepted")]
-    assert (trace.one(ContextMeasured).counter, trace.one(ContextMeasured).is_exact) == ("utf8-bytes/1", False)
+    assert (trace.one(ContextMeasured).counter, trace.one(ContextMeasured).is_exact) == ("estimate/1", False)
     assert trace.one(ProviderUsage).estimated_prompt_tokens > trace.one(ProviderUsage).prompt_tokens
 
 

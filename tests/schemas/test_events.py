@@ -73,7 +73,7 @@ def test_every_body_has_a_type_and_a_schema_file():
         *("quote", "point", "tagged_line"),
         "entry",
         "chat_message",
-        "wording",
+        *("wording", "draft_entry"),
         *("statement", "link", "turn", "episode", "fact", "ticket"),
         *("intent_candidate", "plan_node", "claim", "hypothesis", "gap", "next_step"),
         *("route_candidate", "route_weighed", "reward"),

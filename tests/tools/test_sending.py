@@ -13,7 +13,7 @@ import trustme
 from aiosmtpd.smtp import AuthResult
 from standardwebhooks import Webhook
 
-from tests.builders import CHINESE, ENGLISH
+from tests.builders import CHINESE, ENGLISH, write
 from tests.tools.desk import SECRET
 from tests.tools.receivers import HANG_UP, Mailbox
 
@@ -99,6 +99,14 @@ def test_only_the_topics_asked_for_are_written(desk):
     assert desk.do("generate_minutes topics=T99").codes == ["no_topic"]
     Path(made.calls[0]["summary"]).unlink()
     assert desk.do(f"Export topic {len(minutes.topics)} of the minutes as Markdown").calls[0]["repeats"] is None
+
+
+def test_a_written_overview_does_not_give_the_other_topics_away(desk):
+    topics = desk.json("minutes", ENGLISH, "--meeting", "sync")["topics"]
+    desk.run("correct", "import", write("m.json", '{"overview": "Refunds time out."}'), "--meeting", "sync")
+    whole, part = (desk.do(f"Export {what} minutes as Markdown") for what in ("the", f"topic {len(topics)} of the"))
+    texts = (Path(made.calls[0]["summary"]).read_text("utf-8") for made in (whole, part))
+    assert ["Refunds time out." in text for text in texts] == [True, False]
 
 
 def test_chinese_minutes_go_out_and_are_retracted_in_chinese(desk, mail, hooks):

@@ -9,7 +9,7 @@ from minutestream.schemas.events import Result
 from minutestream.schemas.inputs import Input, ServiceInput
 from minutestream.schemas.letters import MessageRefused
 from minutestream.schemas.memory import EpisodesIndexed, MeetingLearned, MeetingUnlearned
-from minutestream.schemas.outputs import SuggestionRecorded, UtteranceEncoded
+from minutestream.schemas.outputs import OverviewRecorded, SuggestionRecorded, UtteranceEncoded
 from minutestream.schemas.released import fingerprint
 from minutestream.schemas.routes import RunJudged
 from minutestream.schemas.tags import SpeechTagged
@@ -23,6 +23,7 @@ INTERNAL = {
     UtteranceEncoded,
     SpeechTagged,
     SuggestionRecorded,
+    OverviewRecorded,
     MeetingLearned,
     EpisodesIndexed,
     MeetingUnlearned,

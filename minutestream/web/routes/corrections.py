@@ -97,6 +97,7 @@ def end_meeting(service: Member, meeting: Id) -> Record:
 @router.put("/minutes")
 def import_minutes(service: Member, meeting: Id, sent: WrittenMinutes) -> Report:
     """Replaces the topics and items by minutes written elsewhere. It returns what the checks held back."""
+    service.sight.stored(meeting)
     return service.writing.write(meeting, sent.entries())
 
 

@@ -78,16 +78,20 @@ def anthropic(path, headers, body, reply):
     refuse_if("temperature" in body, "temperature is not supported for this model")
     check_strict(body.get("output_config"), "maxItems")
     messages = [{"content": str(body["system"])}, {"content": body["messages"][0]["content"][0]["text"]}]
-    thought = {"type": "thinking", "thinking": "Let me see {.", "signature": "x"}
-    return {
-        "id": "1",
-        "type": "message",
-        "role": "assistant",
-        "model": body["model"],
-        "stop_reason": "end_turn",
-        "content": [thought, {"type": "text", "text": reply(messages)}],
-        "usage": {"input_tokens": 5000, "output_tokens": 20},
-    }
+    usage = {"input_tokens": 5000, "output_tokens": 20}
+    message = {"id": "1", "type": "message", "role": "assistant", "model": body["model"], "content": [], "usage": usage}
+    blocks = {"thinking": "Let me see {.", "text": reply(messages)}
+    if not body.get("stream"):
+        return message | {"content": [{"type": k, k: text} for k, text in blocks.items()], "stop_reason": "end_turn"}
+    events = [("message_start", {"message": message})]
+    for index, (kind, text) in enumerate(blocks.items()):
+        events += [
+            ("content_block_start", {"index": index, "content_block": {"type": kind, kind: "", "signature": ""}}),
+            ("content_block_delta", {"index": index, "delta": {"type": f"{kind}_delta", kind: text}}),
+            ("content_block_stop", {"index": index}),
+        ]
+    events += [("message_delta", {"delta": {"stop_reason": "end_turn"}, "usage": usage}), ("message_stop", {})]
+    return "".join(f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n" for name, data in events)
 
 
 def gemini(path, headers, body, reply):
@@ -182,9 +186,11 @@ class _Handler(BaseHTTPRequestHandler):
                 error.headers,
                 {"error": {"message": str(error), "code": error.status}},
             )
-        data = json.dumps(answer).encode()
+        is_stream = isinstance(answer, str)
+        data = (answer if is_stream else json.dumps(answer)).encode()
+        kind = "text/event-stream" if is_stream else "application/json"
         self.send_response(status)
-        for name, value in (headers | {"Content-Type": "application/json", "Content-Length": len(data)}).items():
+        for name, value in (headers | {"Content-Type": kind, "Content-Length": len(data)}).items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)

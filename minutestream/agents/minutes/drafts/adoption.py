@@ -53,7 +53,7 @@ def _overview(state: Notes, proposal: MinutesProposed, sentences: Sequence[Draft
         revision=1,
         text=join(sentence.text for sentence in sentences),
         evidence=tuple(dict.fromkeys(line for sentence in sentences for line in sentence.evidence)),
-        language="zh" if proposal.language == "zh" else "en",
+        language=proposal.language,
         last_position=proposal.last_position,
         worded_by=proposal.writer,
     )
