@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import orjson
-
 from minutestream.cli.arguments import Flags, name_from
 from minutestream.cli.terminal import Terminal, output
 from minutestream.errors import InputError
@@ -13,7 +11,7 @@ from minutestream.service.opening import open_service
 from minutestream.service.submission import day_meant
 from minutestream.settings import load_settings
 from minutestream.transcripts import correction_lines
-from minutestream.transcripts.drafts import read_minutes
+from minutestream.transcripts.drafts import read_text_of_minutes
 from minutestream.transcripts.files import read_text
 from minutestream.transcripts.reading import Json, place
 
@@ -45,10 +43,7 @@ def send_correction(flags: Flags, typed_meeting: str, line: Json) -> None:
 def import_file(flags: Flags, typed_meeting: str, file: Path) -> None:
     """What is rejected is a result, and no error."""
     with place(str(file)):
-        try:
-            entries = read_minutes(orjson.loads(read_text(file)))
-        except orjson.JSONDecodeError as error:
-            raise InputError(f"it is not JSON ({error}).") from None
+        entries = read_text_of_minutes(read_text(file))
     with open_service(load_settings(flags), terminal := Terminal()) as service:
         report = service.writing.write(name_from("--meeting", typed_meeting) or "", entries)
     for each in report.rejected:

@@ -139,9 +139,8 @@ class MinutesFold:
         items = sorted(self._items.values(), key=lambda item: (len(item.id), item.id))  # a restored one has its place
         heard: list[UtteranceRecorded | SpeechReceived] = [*said, *self._waiting.values()]
         speakers = [*(u.speaker for u in said), *(self.names.of(line.speaker) for line in self._waiting.values())]
-        language = _language(self._written and self._written.language) or language_of(
-            " ".join(line.text for line in heard)
-        )
+        written_in = _language(self._written.language) if self._written else None
+        language = written_in or language_of(" ".join(line.text for line in heard))
         topics = sorted((item for item in items if isinstance(item, TopicSummarised)), key=lambda topic: topic.place)
         suggested = (item for item in items if isinstance(item, SuggestionRecorded) and item.status != "withdrawn")
         likeliest = sorted(suggested, key=lambda item: -item.likelihood)[:MOST_SUGGESTIONS]

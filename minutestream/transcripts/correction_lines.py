@@ -36,7 +36,7 @@ def read(kind: str, line: Json) -> corrections.Correction:
         item_kind = one_of(line, "kind", *get_args(corrections.ItemKind))
         cited = None if line.get("utterance") is None else _utterance(line)
         text = _filled(_wording(line, "text"), "text")
-        return corrections.ItemAdded(item_kind, text, _owner(line) or None, _due(line) or None, cited)
+        return corrections.ItemAdded(item_kind, text, _owner(line) or None, due_from(line.get("due")) or None, cited)
     item = needed(line, "item").upper()
     if kind == "item.removed":
         return corrections.ItemRemoved(item)
@@ -44,11 +44,13 @@ def read(kind: str, line: Json) -> corrections.Correction:
         return corrections.ItemRestored(item)
     if kind == "suggestion.accepted":
         as_kind = None if line.get("kind") is None else one_of(line, "kind", *get_args(SuggestionKind))
-        return corrections.SuggestionAccepted(item, as_kind, _wording(line, "text"), _owner(line), _due(line))
+        return corrections.SuggestionAccepted(
+            item, as_kind, _wording(line, "text"), _owner(line), due_from(line.get("due"))
+        )
     _need_one(line, *_EDITABLE)
     status = None if line.get("status") is None else one_of(line, "status", *get_args(corrections.ItemStatus))
     return corrections.ItemEdited(
-        item, _wording(line, "text"), _owner(line), _due(line), status, _wording(line, "title")
+        item, _wording(line, "text"), _owner(line), due_from(line.get("due")), status, _wording(line, "title")
     )
 
 
@@ -65,11 +67,11 @@ def _owner(line: Json) -> str | None:
     return None if line.get("owner") is None else clean_name(line["owner"], "owner") or ""
 
 
-def _due(line: Json) -> str | None:
+def due_from(given: object) -> str | None:
     """A whole date in one spelling, and other words as they are."""
-    if line.get("due") is None:
+    if given is None:
         return None
-    words = clean_name(line["due"], "due") or ""
+    words = clean_name(given, "due") or ""
     return parse_date(words).isoformat() if DATE.search(words) else words
 
 

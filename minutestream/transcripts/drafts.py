@@ -1,20 +1,32 @@
 """Minutes that were written elsewhere, in the JSON that `minutes` prints, as the entries of a draft."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import orjson
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from minutestream.errors import InputError
 from minutestream.language.sentences import whole_sentences
 from minutestream.schemas.drafts import DraftEntry, EntryKind, WritingRequested
-from minutestream.transcripts.correction_lines import ITEM_CHARACTERS
+from minutestream.transcripts.correction_lines import ITEM_CHARACTERS, due_from
 from minutestream.transcripts.limits import NAME_CHARACTERS, check_size, clean_name, one_line
 from minutestream.transcripts.reading import Json
 
 MOST_ENTRIES, MOST_BYTES = 1000, 400_000  # twice a day-long meeting's, and within one Kafka message
 MOST_CITED = 20
+
+_OTHER_NAMES = {"tasks": "actions", "action_items": "actions", "open_questions": "questions", "key_points": "points"}
 
 Text = Annotated[str, Field(max_length=ITEM_CHARACTERS), AfterValidator(one_line)]
 Name = Annotated[str, Field(max_length=3 * NAME_CHARACTERS), AfterValidator(one_line)]
@@ -26,6 +38,15 @@ def _as_list(given: object) -> object:
 
 class _Given(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_usual_names(cls, given: object) -> object:
+        """A list under a name that is not known would be taken for an empty one, and its items withdrawn."""
+        if not isinstance(given, dict):
+            return given
+        fields = {"_".join(str(name).lower().split()): value for name, value in given.items()}
+        return {_OTHER_NAMES.get(name, name): value for name, value in fields.items()}
 
 
 class Line(_Given):
@@ -42,7 +63,7 @@ class Item(Line):
 
 
 class Topic(_Given):
-    title: Text = ""
+    title: Text | None = None
     first: Name | None = Field(default=None, description="The id of its first utterance.")
     points: Annotated[list[Line], BeforeValidator(_as_list)] = []
     summary: Annotated[str, Field(max_length=4 * ITEM_CHARACTERS), AfterValidator(one_line)] | None = None
@@ -66,7 +87,7 @@ class WrittenMinutes(_Given):
         yield from (DraftEntry("overview", sentence) for sentence in whole_sentences(self.overview or ""))
         for topic in self.topics:
             first = [topic.first] if topic.first else [line for point in topic.points for line in point.evidence]
-            yield DraftEntry("topic", topic.title, tuple(first[:1]))
+            yield DraftEntry("topic", topic.title or "", tuple(first[:1]))
             yield from (DraftEntry("point", point.text, tuple(point.evidence[:MOST_CITED])) for point in topic.points)
             if not topic.points:
                 yield from (DraftEntry("summary", sentence) for sentence in whole_sentences(topic.summary or ""))
@@ -76,7 +97,9 @@ class WrittenMinutes(_Given):
             "question": self.questions,
         }
         for kind, item in ((kind, item) for kind, items in kinds.items() for item in items):
-            owner, due = (item.owner or None, item.due_text or item.due or None) if kind == "task" else (None, None)
+            owner, due = (
+                (item.owner or None, item.due_text or due_from(item.due) or None) if kind == "task" else (None, None)
+            )
             name = item.id.upper() if item.id else None
             yield DraftEntry(kind, item.text, tuple(item.evidence[:MOST_CITED]), name, owner, due, item.status)
 
@@ -89,6 +112,14 @@ def read_minutes(document: Any) -> tuple[DraftEntry, ...]:
         return WrittenMinutes.model_validate(document).entries()
     except ValidationError as error:
         raise _refusal(error) from None
+
+
+def read_text_of_minutes(text: str) -> tuple[DraftEntry, ...]:
+    """A chat assistant gives them in a code fence."""
+    try:
+        return read_minutes(orjson.loads(re.sub(r"\A\s*```\w*|```\s*\Z", "", text)))
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"it is not JSON ({error}).") from None
 
 
 def read_request(line: Json) -> WritingRequested:

@@ -74,6 +74,12 @@ def test_code_alone_stops_what_is_invented(run, stored, entry, reason):
     assert (reason in done.stdout, found["actions"], len(found["decisions"])) == (True, [], 1), done
 
 
+def test_a_file_may_be_as_an_assistant_or_a_person_leaves_it(run, stored):
+    text = json.dumps({"Action items": [{"Text": QUOTE, "EVIDENCE": 2, "due": "6 Mar 2026"}]})
+    run("correct", "import", write("m.json", f"```json\n{text}\n```\n"), "--meeting", "m")
+    assert [(task["text"], task["due"]) for task in minutes(run)["actions"]] == [(QUOTE, "2026-03-06")]
+
+
 def test_a_model_stops_a_stance_that_is_turned_round(run, stored, chat):
     turned = {"text": "Ola Berg is against studded tyres.", "evidence": cited(4)}
     done = imported(run, WRITTEN | {"decisions": [turned]}, *tiers(chat, model()))

@@ -1,9 +1,11 @@
 import pytest
 
+from minutestream.models.counters import load_counter
 from minutestream.schemas.runs import ContextMeasured, ContextSelected, ModelCompleted, ProviderUsage
 from tests.builders import cited, only
 from tests.chat_server import Raw, tokens_in
 from tests.runs.asker import ANSWER, QUESTION, good
+from tools import llama
 from tools.kafka.broker import free_port
 
 
@@ -99,7 +101,8 @@ def test_without_a_tokenizer_it_refuses_or_estimates_and_says_so(asker, chat, to
     trace = asker.ask()
     assert trace.outcomes == [("strict", "skipped"), ("lenient", "accepted")]
     assert (trace.one(ContextMeasured).counter, trace.one(ContextMeasured).is_exact) == ("estimate/1", False)
-    assert trace.one(ProviderUsage).estimated_prompt_tokens > trace.one(ProviderUsage).prompt_tokens
+    real = sum(load_counter(llama.MODEL).count(message.content) for message in trace.one(ContextSelected).messages)
+    assert real <= trace.one(ProviderUsage).estimated_prompt_tokens < 1.3 * real
 
 
 def test_self_critique_can_turn_a_reply_down(asker, chat):
