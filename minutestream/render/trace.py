@@ -35,7 +35,9 @@ def render_trace(steps: Sequence[Event], *, with_messages: bool) -> str:
         lines.append("It is not finished. A restarted worker, or `reconcile`, goes on from its stored calls.")
     elif not isinstance(bodies[-1], runs.RunFinished):
         saved = [body for body in bodies if isinstance(body, runs.CheckpointSaved)]
-        point = f"checkpoint {saved[-1].version} ({saved[-1].stage})" if saved else "the start"
+        is_writing = any(isinstance(body, runs.RunStarted) and body.kind == "rewrite" for body in bodies)
+        start = "the last part that was written" if is_writing else "the start"
+        point = f"checkpoint {saved[-1].version} ({saved[-1].stage})" if saved else start
         lines.append(f"It is not finished. A restarted worker goes on from {point}.")
     return "\n".join(lines) + "\n"
 
