@@ -147,11 +147,11 @@ class _Job:
         return Written(None, failure="; ".join(failures) or None)
 
     def _check_is_enough(self, entries: Sequence[DraftEntry]) -> None:
-        points = (point for topic in self._minutes.topics if not topic.worded_by for point in topic.points)
-        lines = (*points, *(item for item in _items_of(self._minutes) if not item.worded_by))
+        points = (point for topic in self._minutes.topics for point in topic.points)
+        lines = (*points, *_items_of(self._minutes))
         present = sum(self._starts_in(line.evidence, self._span) for line in lines)
         if (count := sum(entry.kind != "topic" for entry in entries)) < int(LEAST_SHARE * present) or not entries:
-            raise CallError("low_confidence", f"it wrote {count} entries, where the built-in minutes have {present}")
+            raise CallError("low_confidence", f"it wrote {count} entries, where the minutes have {present}")
 
     def _classify(self, imported: Sequence[DraftEntry] = ()) -> None:
         """By all of the meeting, since a check reads beyond the topic."""

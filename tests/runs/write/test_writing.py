@@ -348,3 +348,10 @@ def test_a_single_line_whose_reply_is_always_cut_off_ends_the_run(meeting, chat)
     talk = [SpeechReceived("0", "变速箱又打滑了" * 100, "Raj")]
     meeting.hold(lambda _: Raw("{", finish_reason="length"), talk=talk, tokenizer=llama.MODEL)
     assert (meeting.steps(RunFinished)[-1].status, len(chat.requests)) == ("degraded", 1)
+
+
+def test_a_thin_draft_does_not_replace_what_a_better_model_wrote(meeting):
+    before = meeting.hold(model(minutes(*(item("task", f"{verb} the van.", 1) for verb in ("Wash", "Park"))))).texts
+    meeting.use(model({"topics": [], "items": [item("decision", TYRES, 6)]}))
+    meeting.send(WritingRequested())
+    assert (meeting.texts, "it wrote 1 entries" in meeting.steps(RunFinished)[-1].reason) == (before, True)
